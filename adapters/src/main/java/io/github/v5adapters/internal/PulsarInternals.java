@@ -1,0 +1,79 @@
+package io.github.v5adapters.internal;
+
+import java.lang.reflect.Field;
+import org.apache.pulsar.PulsarVersion;
+import org.jspecify.annotations.Nullable;
+
+/** The one door to Pulsar's private fields, so that each missing one is reported in the same words. */
+final class PulsarInternals {
+    private static final String V5_PACKAGE = "org.apache.pulsar.client.impl.v5.";
+
+    private PulsarInternals() {}
+
+    /**
+     * Names a private field of a class in V5's implementation package. A missing field fails on use and not here, so
+     * that a constant can hold the result without turning the message into an {@link ExceptionInInitializerError}.
+     */
+    static <V> PrivateField<V> v5Field(String className, String name, Class<V> type) {
+        return field(V5_PACKAGE + className, name, type);
+    }
+
+    /** As {@link #v5Field}, for a class given by its full name. */
+    static <V> PrivateField<V> field(String className, String name, Class<V> type) {
+        String description = className + "." + name;
+        try {
+            Field field = Class.forName(className, false, PulsarInternals.class.getClassLoader())
+                    .getDeclaredField(name);
+            if (field.getType() != type) {
+                throw new NoSuchFieldException(description + " has type " + field.getType());
+            }
+            field.setAccessible(true);
+            return new PrivateField<>(description, field, null);
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+            return new PrivateField<>(description, null, e);
+        }
+    }
+
+    /** Returns the error for a Pulsar client that lacks something that this library depends on. */
+    static IllegalStateException unsupported(String missing, @Nullable Throwable cause) {
+        return new IllegalStateException(
+                "V5 Adapters needs " + missing + ", which the Pulsar client on the class path (version "
+                        + PulsarVersion.getVersion()
+                        + ") does not have: use pulsar-client-v5 5.0.1, or a later release of V5 Adapters.",
+                cause);
+    }
+
+    /** A field that was looked up once. Either {@code field} or {@code failure} is set. */
+    record PrivateField<V>(
+            String description,
+            @Nullable Field field,
+            @Nullable Throwable failure) {
+
+        /** Fails now, at set-up, if the field is missing. */
+        Field require() {
+            if (field == null) {
+                throw unsupported(description, failure);
+            }
+            return field;
+        }
+
+        /** Reads a field that Pulsar never leaves null. */
+        V get(Object owner) {
+            V value = getNullable(owner);
+            if (value == null) {
+                throw unsupported("a value in " + description, null);
+            }
+            return value;
+        }
+
+        @SuppressWarnings("unchecked") // the look-up checked the field's type
+        @Nullable
+        V getNullable(Object owner) {
+            try {
+                return (V) require().get(owner);
+            } catch (IllegalAccessException | IllegalArgumentException e) {
+                throw unsupported(description + " in " + owner.getClass().getName(), e);
+            }
+        }
+    }
+}
