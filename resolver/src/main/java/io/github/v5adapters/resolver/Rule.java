@@ -5,7 +5,7 @@ package io.github.v5adapters.resolver;
  * stable. From {@link #NON_PERSISTENT_TOPIC} on, the rules apply only when the result would be V5.
  */
 public enum Rule {
-    /** A topic is a {@code segment://} topic. Cannot be waived. */
+    /** A topic is {@code segment://}, or with V5 a pattern is. Cannot be waived. */
     SEGMENT_TOPIC,
     /** There is a {@code topic://} topic and a topic of another domain. */
     MIXED_DOMAINS,

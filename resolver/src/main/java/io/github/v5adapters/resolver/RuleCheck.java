@@ -54,13 +54,13 @@ final class RuleCheck {
         };
     }
 
-    // The two domain limits of V5 cover patterns too, or waiving TOPIC_PATTERN would let them through.
+    // With V5, the limits on domains cover patterns too, or waiving TOPIC_PATTERN would let them through.
     private Stream<Violation> check(Rule rule) {
         return switch (rule) {
             case SEGMENT_TOPIC ->
                 each(
                         rule,
-                        topics,
+                        api == ClientApi.V5 ? endpoints : topics,
                         in(SEGMENT),
                         "Cannot address the segment ",
                         ": use the topic:// name of its scalable topic.");
