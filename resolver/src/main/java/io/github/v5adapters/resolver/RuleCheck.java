@@ -84,7 +84,7 @@ final class RuleCheck {
                         endpoints,
                         in(NON_PERSISTENT),
                         "The V5 client cannot reach ",
-                        wayOut("use a topic that is stored"));
+                        wayOut("use a persistent:// or topic:// topic"));
             case TOPIC_PATTERN ->
                 each(
                         rule,
@@ -153,7 +153,7 @@ final class RuleCheck {
                 isSet,
                 name,
                 "With V5, an ordered subscription (" + ordering() + ") cannot redeliver a single record, which " + name
-                        + " needs: remove " + name + ", or use a Shared subscription.");
+                        + " needs: remove " + name + ", or consume without ordering.");
     }
 
     /** Names what makes the subscription ordered, in the words of both the client and Pulsar Functions. */
