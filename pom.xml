@@ -34,7 +34,8 @@
     <pulsar.version>5.0.1</pulsar.version>
     <slf4j.version>2.0.18</slf4j.version>
 
-    <errorprone.args>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepOpt:NullAway:OnlyNullMarked=true</errorprone.args>
+    <!-- InvalidBlockTag rejects the standard @hidden tag. Doclint checks tags instead. -->
+    <errorprone.args>-Xplugin:ErrorProne -Xep:InvalidBlockTag:OFF -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepOpt:NullAway:OnlyNullMarked=true</errorprone.args>
     <nullaway.args>-Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:ERROR -XepOpt:NullAway:JSpecifyMode=true</nullaway.args>
   </properties>
 

@@ -14,17 +14,17 @@ final class PulsarInternals {
      * Names a private field of a class in V5's implementation package. A missing field fails on use and not here, so
      * that a constant can hold the result without turning the message into an {@link ExceptionInInitializerError}.
      */
-    static <V> PrivateField<V> v5Field(String className, String name, Class<V> type) {
+    static <V> PrivateField<V> v5Field(String className, String name, Class<? super V> type) {
         return field(V5_PACKAGE + className, name, type);
     }
 
     /** As {@link #v5Field}, for a class given by its full name. */
-    static <V> PrivateField<V> field(String className, String name, Class<V> type) {
+    static <V> PrivateField<V> field(String className, String name, Class<? super V> type) {
         String description = className + "." + name;
         try {
             Field field = Class.forName(className, false, PulsarInternals.class.getClassLoader())
                     .getDeclaredField(name);
-            if (field.getType() != type) {
+            if (!type.isAssignableFrom(field.getType())) {
                 throw new NoSuchFieldException(description + " has type " + field.getType());
             }
             field.setAccessible(true);
@@ -55,6 +55,11 @@ final class PulsarInternals {
                 throw unsupported(description, failure);
             }
             return field;
+        }
+
+        /** Returns whether this object is of the class that has the field. */
+        boolean isOn(Object owner) {
+            return require().getDeclaringClass().isInstance(owner);
         }
 
         /** Reads a field that Pulsar never leaves null. */

@@ -1,0 +1,27 @@
+package io.github.v5adapters.internal;
+
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the library's threads. Each is a daemon that ends once it has been idle, so none needs shutting down. */
+public final class Threads {
+    private static final long IDLE_SECONDS = 5;
+
+    private Threads() {}
+
+    /** Returns an executor that runs its tasks one at a time, under the given context class loader. */
+    public static ScheduledExecutorService single(String name, @Nullable ClassLoader contextLoader) {
+        ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(1, task -> {
+            Thread thread = new Thread(null, task, "v5-adapters-" + name, 0, false);
+            thread.setDaemon(true);
+            thread.setContextClassLoader(contextLoader);
+            return thread;
+        });
+        executor.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
+        executor.allowCoreThreadTimeOut(true);
+        executor.setRemoveOnCancelPolicy(true);
+        return executor;
+    }
+}

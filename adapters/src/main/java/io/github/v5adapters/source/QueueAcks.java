@@ -1,0 +1,177 @@
+package io.github.v5adapters.source;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.github.v5adapters.ack.CheckpointGate;
+import io.github.v5adapters.internal.SegmentPosition;
+import io.github.v5adapters.message.MessageView;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.client.api.v5.MessageId;
+import org.apache.pulsar.client.api.v5.QueueConsumer;
+import org.apache.pulsar.client.api.v5.Transaction;
+import org.jspecify.annotations.Nullable;
+
+/** A queue's acks: one for each record, at once or on a commit. A record keeps its room until it is acked or nacked. */
+final class QueueAcks implements Acks {
+    private final QueueConsumer<?> consumer;
+    private final int maxInFlight;
+    private final Semaphore room;
+    private final @Nullable CheckpointGate<Slot> gate;
+
+    /** Outcomes share it and {@link #close} takes it alone, so that no ack follows the close. */
+    private final ReadWriteLock closeLock = new ReentrantReadWriteLock();
+
+    private volatile boolean closed;
+
+    QueueAcks(QueueConsumer<?> consumer, SourceOptions options) {
+        this.consumer = consumer;
+        maxInFlight = options.maxInFlight();
+        room = new Semaphore(maxInFlight);
+        gate = options.ackOnCheckpoint() ? new CheckpointGate<>(this::acknowledge, Function.identity()) : null;
+    }
+
+    @Override
+    public boolean awaitRoom(Duration timeout) throws PulsarClientException, InterruptedException {
+        // Only the polling thread takes permits, so the one that it gives back is still there for open().
+        if (!closed && room.availablePermits() == 0 && room.tryAcquire(NANOSECONDS.convert(timeout), NANOSECONDS)) {
+            room.release();
+        }
+        if (closed) {
+            throw V5Source.alreadyClosed(consumer.topic());
+        }
+        return room.availablePermits() > 0;
+    }
+
+    @Override
+    public <T> Delivery<T> open(MessageView<T> message) {
+        room.acquireUninterruptibly();
+        return new QueueDelivery<>(
+                message, new Slot(new SegmentPosition(message.getTopicName(), message.segment(), message.position())));
+    }
+
+    @Override
+    public void reject(MessageId id, RuntimeException cause) {
+        consumer.negativeAcknowledge(id);
+    }
+
+    @Override
+    public void snapshot(long checkpointId) {
+        requireNonNull(gate).snapshot(checkpointId);
+    }
+
+    @Override
+    public void commit(long checkpointId) {
+        requireNonNull(gate).commit(checkpointId);
+    }
+
+    @Override
+    public int inFlight() {
+        return closed ? 0 : maxInFlight - room.availablePermits();
+    }
+
+    @Override
+    public Optional<StalledRecord> stall(Duration threshold) {
+        return Optional.empty();
+    }
+
+    @Override
+    public void close() {
+        Lock lock = closeLock.writeLock();
+        lock.lock();
+        try {
+            closed = true;
+            if (room.availablePermits() == 0) {
+                room.release(); // wakes a waiting poll
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void acknowledge(Slot slot) {
+        settle(slot, consumer::acknowledge);
+    }
+
+    private void settle(Slot slot, Consumer<MessageId> outcome) {
+        Lock lock = closeLock.readLock();
+        lock.lock();
+        try {
+            if (!closed) {
+                try {
+                    outcome.accept(slot.position.toV5());
+                } finally {
+                    room.release();
+                }
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** One delivery's place in the bound. It has no equals, so that a redelivery is a lane of its own in the gate. */
+    private static final class Slot {
+        final SegmentPosition position;
+        final AtomicBoolean decided = new AtomicBoolean();
+
+        Slot(SegmentPosition position) {
+            this.position = position;
+        }
+    }
+
+    final class QueueDelivery<T> implements Delivery<T> {
+        private final Message<T> message;
+        private final Slot slot;
+
+        private QueueDelivery(Message<T> message, Slot slot) {
+            this.message = message;
+            this.slot = slot;
+        }
+
+        @Override
+        public Message<T> message() {
+            return message;
+        }
+
+        @Override
+        public void complete() {
+            if (slot.decided.getAndSet(true)) {
+                return;
+            }
+            if (gate != null) {
+                gate.accept(slot);
+            } else {
+                acknowledge(slot);
+            }
+        }
+
+        void completeIn(Transaction transaction) {
+            if (!slot.decided.getAndSet(true)) {
+                settle(slot, id -> consumer.acknowledge(id, transaction));
+            }
+        }
+
+        @Override
+        public void completeThrough() {
+            complete();
+        }
+
+        @Override
+        public void fail(Throwable cause) {
+            requireNonNull(cause, "cause");
+            if (!slot.decided.getAndSet(true)) {
+                settle(slot, consumer::negativeAcknowledge);
+            }
+        }
+    }
+}

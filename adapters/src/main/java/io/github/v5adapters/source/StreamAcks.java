@@ -1,0 +1,214 @@
+package io.github.v5adapters.source;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.github.v5adapters.ack.CheckpointGate;
+import io.github.v5adapters.ack.Receipt;
+import io.github.v5adapters.ack.StreamAckTracker;
+import io.github.v5adapters.internal.Threads;
+import io.github.v5adapters.message.MessageIds;
+import io.github.v5adapters.message.MessageView;
+import io.github.v5adapters.source.SegmentLanes.Mark;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.client.api.v5.StreamConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A stream's acks: a tracker with a lane for each segment, whose prefixes go out after a delay or on a commit. */
+final class StreamAcks implements Acks {
+    private static final Logger LOG = LoggerFactory.getLogger(V5Source.class);
+
+    /** All stream sources share one thread for delayed acks and stall checks. Neither blocks. */
+    private static final ScheduledExecutorService TIMER = Threads.single("acks", StreamAcks.class.getClassLoader());
+
+    // Finished records keep their room until they are acked, so a small bound gets a short delay.
+    private static final long ACK_DELAY_NANOS_PER_SLOT = 500;
+    private static final long MAX_ACK_DELAY_NANOS = Duration.ofMillis(10).toNanos();
+
+    private final String topic;
+    private final Consumer<Throwable> onFatal;
+    private final SegmentLanes lanes;
+    private final @Nullable CheckpointGate<Mark> gate;
+    private final StreamAckTracker<Mark> tracker;
+    private final Future<?> stallChecks;
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+
+    /** Keeps a commit's acks from overlapping another's, or following {@link #close}. */
+    private final Object commitLock = new Object();
+
+    private final Object snapshotLock = new Object();
+
+    private volatile boolean closed;
+
+    StreamAcks(StreamConsumer<?> consumer, Consumer<Throwable> onFatal, SourceOptions options) {
+        this.topic = consumer.topic();
+        this.onFatal = onFatal;
+        lanes = new SegmentLanes(consumer);
+        StreamAckTracker.Builder<Mark> builder;
+        if (options.ackOnCheckpoint()) {
+            gate = new CheckpointGate<>(lanes::acknowledgeThrough, Mark::lane);
+            builder = StreamAckTracker.builder(gate, this::fail);
+        } else {
+            gate = null;
+            long delay = Math.min(MAX_ACK_DELAY_NANOS, options.maxInFlight() * ACK_DELAY_NANOS_PER_SLOT);
+            builder = StreamAckTracker.<Mark>builder(lanes::acknowledgeThrough, this::fail)
+                    .ackExecutor(task -> {
+                        var unused = TIMER.schedule(task, delay, NANOSECONDS);
+                    });
+        }
+        tracker = builder.lanes(Mark::lane).maxInFlight(options.maxInFlight()).build();
+        long period = options.stallWarning().toNanos();
+        stallChecks =
+                TIMER.scheduleWithFixedDelay(() -> warnOfStall(options.stallWarning()), period, period, NANOSECONDS);
+    }
+
+    @Override
+    public boolean awaitRoom(Duration timeout) throws PulsarClientException, InterruptedException {
+        requireRunning();
+        try {
+            return tracker.awaitCapacity(timeout);
+        } catch (IllegalStateException e) {
+            throw stopped(e);
+        }
+    }
+
+    @Override
+    public <T> Delivery<T> open(MessageView<T> message) throws PulsarClientException {
+        Mark mark = lanes.mark(message.getTopicName(), message.segment(), message.position());
+        try {
+            Receipt receipt = tracker.track(mark);
+            return new StreamDelivery<>(message, gate == null ? receipt : new SnapshotReceipt(receipt, snapshotLock));
+        } catch (IllegalStateException e) {
+            // The source stopped during the receive. It tracks nothing more, so no ack can pass this record.
+            throw stopped(e);
+        }
+    }
+
+    @Override
+    public void reject(org.apache.pulsar.client.api.v5.MessageId id, RuntimeException cause) {
+        fail(cause);
+    }
+
+    @Override
+    public void snapshot(long checkpointId) {
+        synchronized (snapshotLock) {
+            requireNonNull(gate).snapshot(checkpointId);
+        }
+    }
+
+    @Override
+    public void commit(long checkpointId) {
+        try {
+            synchronized (commitLock) {
+                if (!closed) {
+                    requireNonNull(gate).commit(checkpointId);
+                }
+            }
+        } catch (RuntimeException e) {
+            fail(e);
+        }
+    }
+
+    @Override
+    public int inFlight() {
+        return tracker.inFlight();
+    }
+
+    @Override
+    public Optional<StalledRecord> stall(Duration threshold) {
+        return tracker.stall(threshold)
+                .map(stall -> new StalledRecord(
+                        stall.id().topic(), MessageIds.of(stall.id().segmentPosition()), stall.age()));
+    }
+
+    @Override
+    public void close() {
+        synchronized (commitLock) {
+            closed = true;
+        }
+        stallChecks.cancel(false);
+        tracker.close();
+    }
+
+    private void fail(Throwable cause) {
+        if (failure.compareAndSet(null, cause)) {
+            onFatal.accept(cause);
+        }
+    }
+
+    private void requireRunning() throws PulsarClientException {
+        if (closed || failure.get() != null) {
+            throw stopped(null);
+        }
+    }
+
+    private PulsarClientException stopped(@Nullable IllegalStateException refusal) {
+        if (closed) {
+            return V5Source.alreadyClosed(topic);
+        }
+        // The tracker can refuse a moment before it reports its failure.
+        Throwable cause = refusal != null ? refusal.getCause() : failure.get();
+        return new PulsarClientException(
+                "The source of '" + topic + "' has failed: close it and subscribe again to get the unfinished records.",
+                cause);
+    }
+
+    private void warnOfStall(Duration threshold) {
+        stall(threshold)
+                .ifPresent(stalled -> LOG.warn(
+                        "Acks, splits and joining consumers wait for {}, with {} records in flight: finish it, or close the consumer.",
+                        stalled,
+                        inFlight()));
+    }
+
+    /**
+     * The tracker may leave a finished record to another completing thread, which reaches the gate a moment later. The
+     * lock makes a snapshot hold every record whose {@code complete} has returned.
+     */
+    private record SnapshotReceipt(Receipt receipt, Object snapshotLock) implements Receipt {
+        @Override
+        public void complete() {
+            synchronized (snapshotLock) {
+                receipt.complete();
+            }
+        }
+
+        @Override
+        public void completeThrough() {
+            synchronized (snapshotLock) {
+                receipt.completeThrough();
+            }
+        }
+
+        @Override
+        public void fail(Throwable cause) {
+            receipt.fail(cause);
+        }
+    }
+
+    private record StreamDelivery<T>(Message<T> message, Receipt receipt) implements Delivery<T> {
+        @Override
+        public void complete() {
+            receipt.complete();
+        }
+
+        @Override
+        public void completeThrough() {
+            receipt.completeThrough();
+        }
+
+        @Override
+        public void fail(Throwable cause) {
+            receipt.fail(cause);
+        }
+    }
+}

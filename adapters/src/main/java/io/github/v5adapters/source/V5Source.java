@@ -1,0 +1,279 @@
+package io.github.v5adapters.source;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.github.v5adapters.internal.Internal;
+import io.github.v5adapters.internal.PulsarExceptions;
+import io.github.v5adapters.internal.SegmentPosition;
+import io.github.v5adapters.message.MessageView;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.client.api.v5.Message;
+import org.apache.pulsar.client.api.v5.QueueConsumer;
+import org.apache.pulsar.client.api.v5.StreamConsumer;
+import org.apache.pulsar.client.api.v5.Transaction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A V5 consumer whose records may finish in any order, on any thread. No record is acknowledged before it is complete.
+ *
+ * <p><b>The source takes its consumer over.</b> Do not receive from or acknowledge on that consumer yourself: a
+ * cumulative ack of a delivered V5 id can cover records that you have not seen yet.
+ *
+ * <p>Delivery is at least once. Whatever is not acknowledged when the source closes or the process dies comes again,
+ * and after a broker restart open records come again into the same source.
+ *
+ * <p>Any thread may call any method. Concurrent polls take turns.
+ *
+ * @param <T> the type of the messages' values
+ */
+public final class V5Source<T> implements AutoCloseable {
+    private final String topic;
+    private final Receiver<T> receiver;
+    private final Closeable consumer;
+    private final Acks acks;
+    private final boolean ackOnCheckpoint;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    /** Held from the wait for room until the record is open, so that records are opened in receive order. */
+    private final Lock polling = new ReentrantLock();
+
+    private V5Source(Builder<T> builder, SourceOptions options) {
+        SegmentPosition.requireSupport();
+        topic = builder.topic;
+        receiver = builder.receiver;
+        consumer = builder.consumer;
+        ackOnCheckpoint = options.ackOnCheckpoint();
+        acks = builder.acks.apply(options);
+    }
+
+    /**
+     * Starts a source for ordered consumption, from one topic or a namespace. Each segment is acknowledged up to its
+     * first unfinished record, at most 10 ms after the records before that have finished.
+     *
+     * @param onFatal runs at most once, when a delivery fails or an ack throws, on the thread where that happened, and
+     *     should not block. The source then delivers nothing more: close it and subscribe again.
+     */
+    public static <T> Builder<T> stream(StreamConsumer<T> consumer, Consumer<Throwable> onFatal) {
+        requireNonNull(consumer, "consumer");
+        requireNonNull(onFatal, "onFatal");
+        return new Builder<>(
+                consumer.topic(), consumer::receive, consumer, options -> new StreamAcks(consumer, onFatal, options));
+    }
+
+    /** Starts a source for unordered consumption, where each record is acknowledged or nacked on its own. */
+    public static <T> Builder<T> queue(QueueConsumer<T> consumer) {
+        requireNonNull(consumer, "consumer");
+        return new Builder<>(
+                consumer.topic(), consumer::receive, consumer::close, options -> new QueueAcks(consumer, options));
+    }
+
+    /**
+     * Waits for room and then for a record. A full source receives nothing. A timeout or an interrupt loses nothing.
+     *
+     * @param timeout the limit for both waits together; zero does not wait
+     * @return the record, or null if the time ran out
+     * @throws PulsarClientException if the source has failed, or as {@code AlreadyClosedException} if it is closed
+     * @throws InterruptedException if this thread is interrupted
+     */
+    public @Nullable Delivery<T> poll(Duration timeout) throws PulsarClientException, InterruptedException {
+        long nanos = Math.max(0, NANOSECONDS.convert(timeout));
+        long start = System.nanoTime();
+        if (!polling.tryLock(nanos, NANOSECONDS)) {
+            return null;
+        }
+        try {
+            // With room and a record at hand, which is the busy case, the clock is not read again.
+            if (!acks.awaitRoom(Duration.ZERO) && !acks.awaitRoom(left(nanos, start))) {
+                return null;
+            }
+            Message<T> message = receive(Duration.ZERO);
+            if (message == null && nanos > 0) {
+                message = receive(left(nanos, start));
+            }
+            return message == null ? null : acks.open(view(message));
+        } finally {
+            polling.unlock();
+        }
+    }
+
+    /**
+     * Freezes what has finished so far as the content of a checkpoint. It never waits for room. An aborted checkpoint
+     * needs no call: a later commit covers it.
+     *
+     * @throws IllegalStateException if the source was built without {@link Builder#ackOnCheckpoint()}
+     */
+    public void snapshot(long checkpointId) {
+        requireCheckpoints("snapshot");
+        acks.snapshot(checkpointId);
+    }
+
+    /**
+     * Acknowledges what had finished at each snapshot up to this one. A repeated or late commit does nothing, and so
+     * does one after {@link #close()}. It never waits for room.
+     *
+     * @throws IllegalStateException if the source was built without {@link Builder#ackOnCheckpoint()}
+     */
+    public void commit(long checkpointId) {
+        requireCheckpoints("commit");
+        acks.commit(checkpointId);
+    }
+
+    /** Returns how many records count against {@link Builder#maxInFlight(int)} now. */
+    public int inFlight() {
+        return acks.inFlight();
+    }
+
+    /**
+     * Returns the record that has held back its segment's acks the longest, if for at least {@code threshold}. Such a
+     * record is also logged, every 30 seconds. On a queue no record holds back another, so the result is empty.
+     */
+    public Optional<StalledRecord> stall(Duration threshold) {
+        return acks.stall(threshold);
+    }
+
+    /**
+     * Hands over the acks that are due, wakes a waiting poll, and closes the consumer. With checkpoints, only commits
+     * make acks due. A second call does nothing.
+     */
+    @Override
+    public void close() throws PulsarClientException {
+        if (closed.getAndSet(true)) {
+            return;
+        }
+        try (consumer) {
+            acks.close();
+        } catch (IOException e) {
+            throw PulsarExceptions.toV4(e);
+        }
+    }
+
+    /**
+     * Completes a queue source's delivery with an ack inside a transaction.
+     *
+     * @hidden
+     */
+    @Internal
+    public static void completeIn(Delivery<?> delivery, Transaction transaction) {
+        ((QueueAcks.QueueDelivery<?>) delivery).completeIn(transaction);
+    }
+
+    static PulsarClientException alreadyClosed(String topic) {
+        return new PulsarClientException.AlreadyClosedException("The source of '" + topic + "' is closed");
+    }
+
+    private static Duration left(long nanos, long start) {
+        return Duration.ofNanos(Math.max(0, nanos - (System.nanoTime() - start)));
+    }
+
+    private @Nullable Message<T> receive(Duration timeout) throws PulsarClientException, InterruptedException {
+        try {
+            return receiver.receive(timeout);
+        } catch (IOException e) {
+            if (e.getCause() instanceof InterruptedException interrupted) {
+                // V5 wraps the interrupt and sets the flag again. Here the exception alone reports it.
+                var unused = Thread.interrupted();
+                throw interrupted;
+            }
+            throw PulsarExceptions.toV4(e);
+        }
+    }
+
+    private MessageView<T> view(Message<T> message) throws PulsarClientException {
+        try {
+            return MessageView.of(message, topic);
+        } catch (RuntimeException e) {
+            acks.reject(message.id(), e);
+            throw new PulsarClientException("Cannot deliver a message of '" + topic + "': " + e.getMessage(), e);
+        }
+    }
+
+    private void requireCheckpoints(String method) {
+        if (!ackOnCheckpoint) {
+            throw new IllegalStateException("Cannot " + method + " the source of '" + topic
+                    + "', which acks as records finish: build it with ackOnCheckpoint().");
+        }
+    }
+
+    private interface Receiver<T> {
+        @Nullable
+        Message<T> receive(Duration timeout) throws IOException;
+    }
+
+    /**
+     * The options of a source. One thread at a time may use it, and it builds one source.
+     *
+     * @param <T> the type of the messages' values
+     */
+    public static final class Builder<T> {
+        private final String topic;
+        private final Receiver<T> receiver;
+        private final Closeable consumer;
+        private final Function<SourceOptions, Acks> acks;
+
+        private int maxInFlight = 10_000;
+        private boolean ackOnCheckpoint;
+        private Duration stallWarning = Duration.ofSeconds(30);
+        private boolean built;
+
+        private Builder(String topic, Receiver<T> receiver, Closeable consumer, Function<SourceOptions, Acks> acks) {
+            this.topic = topic;
+            this.receiver = receiver;
+            this.consumer = consumer;
+            this.acks = acks;
+        }
+
+        /**
+         * Bounds the records that are polled and not yet released; the default is 10,000. On a stream, a finished
+         * record counts until all before it in its segment have finished. On a queue with checkpoints it counts until
+         * a commit covers it, so allow for the records of a checkpoint interval.
+         *
+         * @throws IllegalArgumentException if the bound is below 1
+         */
+        public Builder<T> maxInFlight(int maxInFlight) {
+            if (maxInFlight < 1) {
+                throw new IllegalArgumentException(
+                        "maxInFlight is " + maxInFlight + " for '" + topic + "': it must be at least 1.");
+            }
+            this.maxInFlight = maxInFlight;
+            return this;
+        }
+
+        /**
+         * Holds every ack until a {@link V5Source#commit commit} covers it. On a stream, splits and joining consumers
+         * wait for acks, so they then pause the stream for about a checkpoint interval.
+         */
+        public Builder<T> ackOnCheckpoint() {
+            ackOnCheckpoint = true;
+            return this;
+        }
+
+        Builder<T> stallWarning(Duration stallWarning) {
+            this.stallWarning = stallWarning;
+            return this;
+        }
+
+        /**
+         * Returns the source, which now owns the consumer.
+         *
+         * @throws IllegalStateException on a second call, or if the Pulsar client's version is not supported
+         */
+        public V5Source<T> build() {
+            if (built) {
+                throw new IllegalStateException("The consumer of '" + topic + "' already has a source, and two would"
+                        + " acknowledge each other's records: subscribe again for a second one.");
+            }
+            built = true;
+            return new V5Source<>(this, new SourceOptions(maxInFlight, ackOnCheckpoint, stallWarning));
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.github.v5adapters.it.source;
+
+import static io.github.v5adapters.it.Numbers.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.v5adapters.it.Numbers;
+import io.github.v5adapters.source.Delivery;
+import io.github.v5adapters.source.V5Source;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.pulsar.client.api.v5.StreamConsumer;
+
+/** Steps that the source tests share. */
+final class Sources {
+    private Sources() {}
+
+    /** A fatal error needs no handler here, since the next poll throws it. */
+    static <T> V5Source.Builder<T> stream(StreamConsumer<T> consumer) {
+        return V5Source.stream(consumer, cause -> {});
+    }
+
+    static V5Source<Integer> open(Numbers numbers) throws Exception {
+        return stream(numbers.stream()).build();
+    }
+
+    static <T> Delivery<T> next(V5Source<T> source) throws Exception {
+        Delivery<T> delivery = source.poll(PATIENCE);
+        assertThat(delivery).as("a record within %s", PATIENCE).isNotNull();
+        return delivery;
+    }
+
+    static <T> List<Delivery<T>> take(V5Source<T> source, int count) throws Exception {
+        List<Delivery<T>> taken = new ArrayList<>();
+        while (taken.size() < count) {
+            taken.add(next(source));
+        }
+        return taken;
+    }
+
+    /** Completes records until all the wanted numbers have come, and returns every number that came. */
+    static Set<Integer> finish(V5Source<Integer> source, Set<Integer> wanted) throws Exception {
+        Set<Integer> missing = new TreeSet<>(wanted);
+        Set<Integer> seen = new TreeSet<>();
+        while (!missing.isEmpty()) {
+            Delivery<Integer> delivery = source.poll(PATIENCE);
+            assertThat(delivery).as(() -> "lost: " + missing).isNotNull();
+            missing.remove(value(delivery));
+            seen.add(value(delivery));
+            delivery.complete();
+        }
+        return seen;
+    }
+
+    static int value(Delivery<Integer> delivery) {
+        return delivery.message().getValue();
+    }
+
+    static Set<Integer> values(List<Delivery<Integer>> deliveries) {
+        return deliveries.stream().map(Sources::value).collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    static Set<Integer> range(int from, int to) {
+        return IntStream.range(from, to).boxed().collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** A serialized V5 id starts with its segment. */
+    static long segment(Delivery<?> delivery) {
+        return ByteBuffer.wrap(delivery.message().getMessageId().toByteArray()).getLong();
+    }
+}
