@@ -13,8 +13,8 @@ import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 
 class StreamSourcePropertiesTest {
-    private static final int SEGMENTS = 2;
-    private static final int ENTRIES = 12;
+    static final int SEGMENTS = 2;
+    static final int ENTRIES = 12;
 
     private record Open(long segment, long entry, Delivery<byte[]> delivery) {}
 
