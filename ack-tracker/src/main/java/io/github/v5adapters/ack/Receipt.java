@@ -14,8 +14,8 @@ public interface Receipt {
     void complete();
 
     /**
-     * Completes this record and all that were tracked before it, in every lane. Records that already have an outcome
-     * keep it.
+     * Completes this record and all that were tracked before it, in every lane. A record that already has an outcome
+     * keeps it; if that is this one, the earlier ones are completed all the same.
      */
     void completeThrough();
 

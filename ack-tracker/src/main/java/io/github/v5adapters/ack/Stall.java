@@ -3,10 +3,10 @@ package io.github.v5adapters.ack;
 import java.time.Duration;
 
 /**
- * A record that holds back the acks of its lane.
+ * A record that holds back the acks of its lane, as seen at one moment. Immutable if the id is.
  *
  * @param id the id with which the record was tracked
- * @param age for how long it has held them back, at least
+ * @param age the time since it was tracked, never overstated
  * @param <K> the type of ids
  * @see StreamAckTracker#stall(Duration)
  */
