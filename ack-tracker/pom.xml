@@ -20,5 +20,75 @@
       <artifactId>jqwik</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <version>3.7</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- InterleavingsIT needs no broker, but is too slow for `mvn test`. Lincheck attaches an agent. -->
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <argLine>
+            -XX:+EnableDynamicAgentLoading -Djdk.attach.allowAttachSelf=true -Xshare:off -Dlincheck.logLevel=ERROR
+            -Dsun.misc.unsafe.memory.access=allow -XX:+UseSerialGC -XX:TieredStopAtLevel=1
+          </argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>pit</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <targetClasses>io.github.v5adapters.ack.*</targetClasses>
+              <targetTests>io.github.v5adapters.ack.*Test</targetTests>
+              <mutationThreshold>95</mutationThreshold>
+              <outputFormats>HTML,CSV</outputFormats>
+              <threads>2</threads>
+              <timeoutConstant>1500</timeoutConstant>
+              <jvmArgs>
+                <jvmArg>-XX:TieredStopAtLevel=1</jvmArg>
+                <jvmArg>-XX:+UseSerialGC</jvmArg>
+                <jvmArg>-Xmx256m</jvmArg>
+                <jvmArg>-Djqwik.shrinking.default=OFF</jvmArg>
+              </jvmArgs>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>test</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
