@@ -283,7 +283,26 @@
       <modules>
         <module>testing/broker</module>
         <module>testing/integration</module>
+        <module>testing/benchmarks</module>
       </modules>
+    </profile>
+    <!-- mvn -q -Pbenchmarks [-Dbenchmarks=tracker] -->
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>testing/broker</module>
+        <module>testing/benchmarks</module>
+      </modules>
+      <build>
+        <defaultGoal>process-classes</defaultGoal>
+      </build>
+    </profile>
+    <!-- mvn -Ppit -pl ack-tracker: mutation testing. The module's own profile of this name does the work. -->
+    <profile>
+      <id>pit</id>
+      <build>
+        <defaultGoal>test</defaultGoal>
+      </build>
     </profile>
   </profiles>
 </project>
