@@ -50,14 +50,13 @@ public final class ProducerHost {
         }
     }
 
-    /** Runs a task after a delay, and returns false if the client has shut down. */
+    /** Runs a task after a delay, unless the client has shut down. */
     @SuppressWarnings("FutureReturnValueIgnored") // nobody waits for the task
-    public boolean schedule(Runnable task, long delayMillis) {
+    public void schedule(Runnable task, long delayMillis) {
         try {
             ioThread.schedule(task, delayMillis, MILLISECONDS);
-            return true;
         } catch (RejectedExecutionException e) {
-            return false;
+            // A client that has shut down has failed its sends, which leaves such a task nothing to do.
         }
     }
 

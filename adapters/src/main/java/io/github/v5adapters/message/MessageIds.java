@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * lie between {@link MessageId#earliest} and {@link MessageId#latest}. As in v4, the topic plays no part in equality or
  * order. Any thread may call this class.
  */
-@SuppressWarnings("InvalidBlockTag") // Error Prone does not know that javadoc allows @hidden on a method
 public final class MessageIds {
     /** The segment of V5's earliest and latest ids. */
     private static final long NO_SEGMENT = -1;

@@ -2,7 +2,6 @@ package io.github.v5adapters.producer;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
-import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import io.github.v5adapters.internal.MessageFields;
 import io.github.v5adapters.internal.ProducerHost;
@@ -27,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * or a split.
  */
 final class Channel {
-    private static final long PUSH_AGAIN_MILLIS = 50;
-
     private final Producer<byte[]> producer;
     private final SegmentProducers segments;
     private final ProducerSettings settings;
@@ -102,18 +99,7 @@ final class Channel {
         return sent;
     }
 
-    /** Keeps the sends that a caller waits for from waiting out the batch delay. */
-    void hurry(CompletableFuture<?> awaited) {
-        if (awaited.isDone() || !settings.batching()) {
-            return;
-        }
-        push();
-        // A send that V5 holds during a split joins a batch only later.
-        if (MICROSECONDS.toMillis(settings.batchDelayMicros()) > PUSH_AGAIN_MILLIS) {
-            host.schedule(() -> hurry(awaited), PUSH_AGAIN_MILLIS);
-        }
-    }
-
+    /** Sends the open batches. */
     void push() {
         segments.pushBatches();
     }

@@ -23,7 +23,6 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.v5.MessageId;
 import org.apache.pulsar.client.api.v5.Transaction;
@@ -39,13 +38,14 @@ import org.jspecify.annotations.Nullable;
  * the diversion are not known, so it waits for all of those sends.
  */
 final class SchemaSwitch {
-    static final int MAX_EXTRA_CHANNELS = 16;
-    static final int MAX_QUEUED_BYTES = 16 << 20;
+    private static final int MAX_EXTRA_CHANNELS = 16;
+    private static final int MAX_QUEUED_BYTES = 16 << 20;
     private static final int BYTES_PER_MESSAGE = 1024;
 
     private final Channel main;
     private final ProducerSettings settings;
-    private final Function<WireSchema, CompletableFuture<Channel>> opener;
+    private final ChannelFactory<?> factory;
+    private final BatchPusher pusher;
     private final Permits room;
     private final ThreadPoolExecutor worker;
     private volatile @Nullable Thread workerThread;
@@ -60,10 +60,11 @@ final class SchemaSwitch {
     private final Map<WireSchema, CompletableFuture<Channel>> extras = new LinkedHashMap<>(16, 0.75f, true);
     private CompletableFuture<?> undivertedSends = completedFuture(null);
 
-    SchemaSwitch(Channel main, ProducerSettings settings, Function<WireSchema, CompletableFuture<Channel>> opener) {
+    SchemaSwitch(Channel main, ChannelFactory<?> factory) {
         this.main = main;
-        this.settings = settings;
-        this.opener = opener;
+        this.factory = factory;
+        settings = factory.settings();
+        pusher = new BatchPusher(settings, factory.host());
         room = new Permits(
                 MAX_QUEUED_BYTES,
                 "The producer for '" + settings.topic() + "' has " + (MAX_QUEUED_BYTES >> 20) + " MiB of messages that "
@@ -80,6 +81,36 @@ final class SchemaSwitch {
     /** Tells whether a message of the main schema may go straight to the main channel. */
     boolean isIdle() {
         return diverted.get() == 0;
+    }
+
+    /** Sends straight to the main channel, after {@link #isIdle} allowed it. */
+    CompletableFuture<MessageId> sendDirectly(
+            @Nullable Transaction transaction,
+            @Nullable String key,
+            byte @Nullable [] payload,
+            @Nullable MessageFields fields) {
+        CompletableFuture<MessageId> sent = main.send(transaction, key, payload, fields);
+        if (!isIdle()) {
+            // Another thread began a diversion meanwhile, and may have missed this send.
+            synchronized (this) {
+                undivertedSends = bothEnded(undivertedSends, sent);
+            }
+        }
+        return sent;
+    }
+
+    private static CompletableFuture<?> bothEnded(CompletableFuture<?> first, CompletableFuture<?> second) {
+        return CompletableFuture.allOf(first, second).exceptionally(failure -> null);
+    }
+
+    /** Pushes the batches of all channels until the sends that a caller waits for have ended. */
+    void hurry(CompletableFuture<?> awaited) {
+        pusher.pushUntil(awaited, () -> {
+            main.push();
+            if (!isIdle()) {
+                openExtras().forEach(Channel::push);
+            }
+        });
     }
 
     boolean onWorkerThread() {
@@ -181,7 +212,7 @@ final class SchemaSwitch {
                 if (previous != null && !previous.channel.equals(channel)) {
                     awaitSends(previous.channel, previous.ended);
                 }
-                handOver(channel, order);
+                handOver(channel, order, previous);
             } catch (InterruptedException e) {
                 abandon(main.closedError()); // only close() interrupts the worker
             } catch (TimeoutException e) {
@@ -190,25 +221,21 @@ final class SchemaSwitch {
             } catch (ExecutionException | RuntimeException e) {
                 abandon(e);
             }
-            if (worker.getQueue().isEmpty()) {
-                // A flush may have pushed before the queued sends were in a batch.
-                main.push();
-                openExtras().forEach(Channel::push);
-            }
         }
 
         @SuppressWarnings("FutureReturnValueIgnored") // the callback passes the outcome on
-        private void handOver(Channel channel, String order) {
+        private void handOver(Channel channel, String order, @Nullable OpenSend previous) {
             channel.recover();
             CompletableFuture<MessageId> sent = channel.send(transaction, key, payload, fields);
-            OpenSend open = new OpenSend(channel, sent.exceptionally(failure -> null));
+            // A send that fails can end before the earlier ones of its key.
+            OpenSend open = new OpenSend(channel, bothEnded(previous == null ? sent : previous.ended, sent));
             lastSendOfKey.put(order, open);
+            open.ended.thenRun(() -> lastSendOfKey.remove(order, open));
             room.release(weight);
             if (schema == null) {
                 diverted.decrementAndGet();
             }
             sent.whenComplete((id, failure) -> {
-                lastSendOfKey.remove(order, open);
                 if (schema != null) {
                     diverted.decrementAndGet();
                 }
@@ -236,7 +263,7 @@ final class SchemaSwitch {
             }
             if (channel == null) {
                 makeRoom();
-                channel = opener.apply(schema);
+                channel = factory.openExtra(schema);
                 synchronized (SchemaSwitch.this) {
                     extras.put(schema, channel);
                 }
@@ -266,7 +293,7 @@ final class SchemaSwitch {
 
         private void awaitSends(Channel channel, CompletableFuture<?> ended)
                 throws InterruptedException, ExecutionException, TimeoutException {
-            channel.hurry(ended);
+            pusher.pushUntil(ended, channel::push);
             await(ended);
         }
 

@@ -29,7 +29,6 @@ final class Sender {
     private final WireSchema mainWireSchema;
     private final ProducerSettings settings;
     private final ProducerHost host;
-    private final Channel main;
     private final SchemaSwitch schemaSwitch;
     private final SendLedger ledger;
     private final Interceptors interceptors;
@@ -38,7 +37,6 @@ final class Sender {
     Sender(
             Producer<?> owner,
             ChannelFactory<?> factory,
-            Channel main,
             SchemaSwitch schemaSwitch,
             SendLedger ledger,
             Interceptors interceptors) {
@@ -48,7 +46,6 @@ final class Sender {
         this.mainWireSchema = WireSchema.of(mainSchema);
         this.settings = factory.settings();
         this.host = factory.host();
-        this.main = main;
         this.schemaSwitch = schemaSwitch;
         this.ledger = ledger;
         this.interceptors = interceptors;
@@ -74,18 +71,24 @@ final class Sender {
                 && pendingLimit == null
                 && interceptors.isEmpty()
                 && schemaSwitch.isIdle()) {
-            return ledger.track(main.send(null, key, payload, fields), payload == null ? 0 : payload.length, null);
+            return ledger.track(
+                    schemaSwitch.sendDirectly(null, key, payload, fields), payload == null ? 0 : payload.length, null);
         }
         OutgoingMessage message = new OutgoingMessage(schema, key, payload, fields);
         return transaction == null
                 ? intercept(message, null)
-                : transaction.enlist(main, () -> intercept(message, transaction.v5()), this::refuse);
+                : transaction.enlist(this, () -> intercept(message, transaction.v5()));
     }
 
     /** Waits for sends, without waiting out the batch delay. */
     <V extends @Nullable Object> V await(CompletableFuture<V> sends) throws PulsarClientException {
-        main.hurry(sends);
+        hurry(sends);
         return PulsarExceptions.await(sends);
+    }
+
+    /** Keeps sends from waiting out the batch delay. */
+    void hurry(CompletableFuture<?> sends) {
+        schemaSwitch.hurry(sends);
     }
 
     /** Returns the future of a send that failed before it began. The barrier will know of it. */
@@ -164,7 +167,7 @@ final class Sender {
             return failedFuture(e); // an interceptor changed the schema
         }
         if (extra == null && schemaSwitch.isIdle()) {
-            return main.send(transaction, message.key(), message.payload(), message.fields());
+            return schemaSwitch.sendDirectly(transaction, message.key(), message.payload(), message.fields());
         }
         if (extra != null && !settings.multiSchema()) {
             return failedFuture(new PulsarClientException.InvalidMessageException(

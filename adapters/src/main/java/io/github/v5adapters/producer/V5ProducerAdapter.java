@@ -36,7 +36,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the type of the values
  */
-@SuppressWarnings("InvalidBlockTag") // Error Prone does not know that javadoc allows @hidden on a method
 public final class V5ProducerAdapter<T> implements Producer<T> {
     private final String topic;
     private final String name;
@@ -56,10 +55,10 @@ public final class V5ProducerAdapter<T> implements Producer<T> {
         this.name = main.name();
         this.schema = factory.schema();
         this.main = main;
-        this.schemaSwitch = new SchemaSwitch(main, factory.settings(), factory::openExtra);
+        this.schemaSwitch = new SchemaSwitch(main, factory);
         this.ledger = new SendLedger(factory.host()::execute, main::recover);
         this.interceptors = new Interceptors(interceptors, topic);
-        this.sender = new Sender(this, factory, main, schemaSwitch, ledger, this.interceptors);
+        this.sender = new Sender(this, factory, schemaSwitch, ledger, this.interceptors);
         this.onClosed = onClosed;
     }
 
@@ -256,7 +255,7 @@ public final class V5ProducerAdapter<T> implements Producer<T> {
     }
 
     private CompletableFuture<Void> hurried(CompletableFuture<Void> sends) {
-        main.hurry(sends);
+        sender.hurry(sends);
         return sends;
     }
 

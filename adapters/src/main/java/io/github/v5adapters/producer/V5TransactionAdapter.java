@@ -10,7 +10,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.PulsarClientException.TransactionHasOperationFailedException;
@@ -25,14 +24,13 @@ import org.jspecify.annotations.Nullable;
  * <p>End it here and not through the V5 transaction, whose commit can overtake asynchronous sends and succeed without
  * them. Any thread may call it. Its futures complete on Pulsar's threads, so their callbacks must not block.
  */
-@SuppressWarnings("InvalidBlockTag") // Error Prone does not know that javadoc allows @hidden on a method
 public final class V5TransactionAdapter implements Transaction {
     private final org.apache.pulsar.client.api.v5.Transaction transaction;
     private final Transaction inner;
     private final CompletableFuture<Void> sendsEnded = new CompletableFuture<>();
 
     private final Object lock = new Object();
-    private final Set<Channel> channels = new HashSet<>();
+    private final Set<Sender> senders = new HashSet<>();
     private int openSends;
     private @Nullable Throwable firstFailure;
 
@@ -100,20 +98,17 @@ public final class V5TransactionAdapter implements Transaction {
 
     /** Runs a send as part of this transaction, or refuses it if that is no longer open. */
     @SuppressWarnings("FutureReturnValueIgnored") // the callback cannot throw
-    CompletableFuture<MessageId> enlist(
-            Channel channel,
-            Supplier<CompletableFuture<MessageId>> send,
-            Function<Throwable, CompletableFuture<MessageId>> refuse) {
+    CompletableFuture<MessageId> enlist(Sender sender, Supplier<CompletableFuture<MessageId>> send) {
         State state;
         synchronized (lock) {
             state = getState();
             if (state == State.OPEN) {
                 openSends++;
-                channels.add(channel);
+                senders.add(sender);
             }
         }
         if (state != State.OPEN) {
-            return refuse.apply(notOpen(state));
+            return sender.refuse(notOpen(state));
         }
         try {
             CompletableFuture<MessageId> sent = send.get();
@@ -140,7 +135,7 @@ public final class V5TransactionAdapter implements Transaction {
 
     @SuppressWarnings("FutureReturnValueIgnored") // the callback passes the outcome on
     private CompletableFuture<Void> end(State how, Supplier<CompletableFuture<Void>> action) {
-        List<Channel> used;
+        List<Sender> used;
         boolean idle;
         synchronized (lock) {
             // As in v4, the same call may be repeated while it has not succeeded.
@@ -149,13 +144,13 @@ public final class V5TransactionAdapter implements Transaction {
                 return failedFuture(notOpen(state));
             }
             ending = how;
-            used = List.copyOf(channels);
+            used = List.copyOf(senders);
             idle = openSends == 0;
         }
         if (idle) {
             sendsEnded.complete(null);
         }
-        used.forEach(channel -> channel.hurry(sendsEnded));
+        used.forEach(sender -> sender.hurry(sendsEnded));
         return sendsEnded.thenCompose(ended -> action.get());
     }
 

@@ -1,0 +1,55 @@
+package io.github.v5adapters.it.producer;
+
+import io.github.v5adapters.producer.V5ProducerAdapter;
+import io.github.v5adapters.producer.V5TransactionAdapter;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.apache.pulsar.client.api.Producer;
+import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.client.api.Schema;
+import org.apache.pulsar.client.api.transaction.Transaction;
+import org.apache.pulsar.client.api.v5.PulsarClient;
+import org.apache.pulsar.client.api.v5.config.TransactionPolicy;
+
+/** The adapter on a {@code topic://} topic. */
+class AdapterProducerContractIT extends ProducerContract {
+    private PulsarClient transactional;
+
+    @Override
+    protected String newTopic() throws Exception {
+        return pulsar.topics().create(1);
+    }
+
+    @Override
+    protected <T> CompletableFuture<V5ProducerAdapter<T>> createAsync(
+            String topic, Schema<T> schema, ProducerOptions options) {
+        return V5ProducerAdapter.createAsync(
+                client(), schema, builder -> options.applyTo(builder.topic(topic)), options.interceptors, () -> {});
+    }
+
+    @Override
+    protected <T> Producer<T> create(String topic, Schema<T> schema, ProducerOptions options)
+            throws PulsarClientException {
+        return V5ProducerAdapter.create(
+                client(), schema, builder -> options.applyTo(builder.topic(topic)), options.interceptors, () -> {});
+    }
+
+    private PulsarClient client() {
+        return transactional != null ? transactional : pulsar.v5();
+    }
+
+    @Override
+    protected void enableTransactions() throws Exception {
+        transactional = closeLater(PulsarClient.builder()
+                .serviceUrl(pulsar.serviceUrl())
+                .transactionPolicy(TransactionPolicy.builder()
+                        .timeout(Duration.ofMinutes(2))
+                        .build())
+                .build());
+    }
+
+    @Override
+    protected Transaction newTransaction() throws Exception {
+        return V5TransactionAdapter.of(transactional.newTransaction());
+    }
+}
