@@ -14,16 +14,15 @@ import org.apache.pulsar.client.impl.schema.AutoProduceBytesSchema;
 
 /** What a producer needs of the v4 client inside its V5 client: an IO thread, and the schema registry. */
 public final class ProducerHost {
-    private static final PrivateField<PulsarClientImpl> V4_CLIENT =
-            PulsarInternals.v5Field("PulsarClientV5", "v4Client", PulsarClientImpl.class);
-    private static final PrivateField<Object> V5_CLIENT = V5Members.field("ProducerBuilderV5", "client");
+    private static final PrivateField<Object> V5_CLIENT =
+            PulsarInternals.v5Field("ProducerBuilderV5", "client", Object.class);
 
     private final PulsarClientImpl client;
     private final EventLoop ioThread;
 
     /** Finds the client that made a builder. */
     public ProducerHost(ProducerBuilder<?> builder) {
-        client = V4_CLIENT.get(V5_CLIENT.get(builder));
+        client = Clients.V4_IN_V5.get(V5_CLIENT.get(builder));
         ioThread = client.eventLoopGroup().next();
     }
 

@@ -27,8 +27,7 @@ public record ProducerSettings(
     private static final PrivateField<ProducerConfigurationData> CONF =
             PulsarInternals.v5Field("ProducerBuilderV5", "conf", ProducerConfigurationData.class);
 
-    /** Returns the builder's own configuration, for settings that it has no method for. */
-    public static ProducerConfigurationData conf(ProducerBuilder<?> builder) {
+    private static ProducerConfigurationData conf(ProducerBuilder<?> builder) {
         return CONF.get(builder);
     }
 

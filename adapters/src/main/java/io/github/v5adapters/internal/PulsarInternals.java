@@ -62,6 +62,14 @@ final class PulsarInternals {
             return require().getDeclaringClass().isInstance(owner);
         }
 
+        void set(Object owner, V value) {
+            try {
+                require().set(owner, value);
+            } catch (IllegalAccessException e) {
+                throw unsupported("access to " + description, e);
+            }
+        }
+
         /** Reads a field that Pulsar never leaves null. */
         V get(Object owner) {
             V value = getNullable(owner);

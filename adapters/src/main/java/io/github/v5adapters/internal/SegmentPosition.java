@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param position the classic id within the segment
  */
 public record SegmentPosition(@Nullable String topic, long segment, MessageId position) {
+    /** The segment of V5's {@code earliest} and {@code latest}. */
+    public static final long NO_SEGMENT = -1;
+
     private static final PrivateField<Long> SEGMENT = PulsarInternals.v5Field("MessageIdV5", "segmentId", long.class);
     private static final PrivateField<MessageId> POSITION =
             PulsarInternals.v5Field("MessageIdV5", "v4MessageId", MessageId.class);
@@ -42,7 +45,7 @@ public record SegmentPosition(@Nullable String topic, long segment, MessageId po
      * topic it also suits a {@code namespace()} consumer, which reads only the vector of topics.
      */
     public org.apache.pulsar.client.api.v5.MessageId toV5() {
-        Map<Long, MessageId> own = Map.of(segment, position);
+        Map<Long, MessageId> own = segment == NO_SEGMENT ? Map.of() : Map.of(segment, position);
         return new MessageIdV5(position, segment, own, topic, topic == null ? null : Map.of(topic, own));
     }
 }

@@ -22,12 +22,18 @@ public final class SegmentProducers {
     private static final String PRODUCER = "ScalableTopicProducer";
     private static final PrivateField<Long> SEGMENT_ID =
             PulsarInternals.v5Field("SegmentRouter$ActiveSegment", "segmentId", long.class);
-    private static final PrivateField<Object> ACTIVE_SEGMENTS = V5Members.field(PRODUCER, "activeSegments");
-    private static final PrivateField<Object> ATTACHES = V5Members.field(PRODUCER, "segmentProducers");
-    private static final PrivateField<Object> CHAINS = V5Members.field(PRODUCER, "dispatchChains");
-    private static final PrivateField<Object> CHAIN_LOCK = V5Members.field(PRODUCER, "dispatchLock");
-    private static final PrivateField<Object> WAITING_HEADS = V5Members.field(PRODUCER, "pendingChainHeads");
-    private static final PrivateField<Object> SENDS = V5Members.field(PRODUCER, "inFlightSends");
+    private static final PrivateField<List<?>> ACTIVE_SEGMENTS =
+            PulsarInternals.v5Field(PRODUCER, "activeSegments", List.class);
+    private static final PrivateField<Map<Long, CompletableFuture<Producer<?>>>> ATTACHES =
+            PulsarInternals.v5Field(PRODUCER, "segmentProducers", Map.class);
+    private static final PrivateField<Map<Long, CompletableFuture<Producer<?>>>> CHAINS =
+            PulsarInternals.v5Field(PRODUCER, "dispatchChains", Map.class);
+    private static final PrivateField<Object> CHAIN_LOCK =
+            PulsarInternals.v5Field(PRODUCER, "dispatchLock", Object.class);
+    private static final PrivateField<Set<CompletableFuture<?>>> WAITING_HEADS =
+            PulsarInternals.v5Field(PRODUCER, "pendingChainHeads", Set.class);
+    private static final PrivateField<Set<CompletableFuture<?>>> SENDS =
+            PulsarInternals.v5Field(PRODUCER, "inFlightSends", Set.class);
 
     private final Object producer;
     private final Map<Long, CompletableFuture<Producer<?>>> attaches;
@@ -38,20 +44,18 @@ public final class SegmentProducers {
     private final Set<CompletableFuture<?>> watchedHeads = ConcurrentHashMap.newKeySet();
 
     /** Looks into a producer of Pulsar's V5 client. */
-    @SuppressWarnings("unchecked") // reflection gives no element types
     public SegmentProducers(org.apache.pulsar.client.api.v5.Producer<?> producer) {
         this.producer = producer;
-        attaches = (Map<Long, CompletableFuture<Producer<?>>>) ATTACHES.get(producer);
-        chains = (Map<Long, CompletableFuture<Producer<?>>>) CHAINS.get(producer);
+        attaches = ATTACHES.get(producer);
+        chains = CHAINS.get(producer);
         chainLock = CHAIN_LOCK.get(producer);
-        waitingHeads = (Set<CompletableFuture<?>>) WAITING_HEADS.get(producer);
-        sends = (Set<CompletableFuture<?>>) SENDS.get(producer);
+        waitingHeads = WAITING_HEADS.get(producer);
+        sends = SENDS.get(producer);
     }
 
     /** Returns the ids of the segments that take writes. */
     public List<Long> activeSegments() {
-        return ((List<?>) ACTIVE_SEGMENTS.get(producer))
-                .stream().map(SEGMENT_ID::get).toList();
+        return ACTIVE_SEGMENTS.get(producer).stream().map(SEGMENT_ID::get).toList();
     }
 
     /** Attaches to a segment now, where V5 would wait for the first send. */

@@ -13,15 +13,23 @@ public final class Threads {
 
     /** Returns an executor that runs its tasks one at a time, under the given context class loader. */
     public static ScheduledExecutorService single(String name, @Nullable ClassLoader contextLoader) {
-        ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(1, task -> {
-            Thread thread = new Thread(null, task, "v5-adapters-" + name, 0, false);
-            thread.setDaemon(true);
-            thread.setContextClassLoader(contextLoader);
-            return thread;
-        });
+        ScheduledThreadPoolExecutor executor =
+                new ScheduledThreadPoolExecutor(1, task -> newThread(name, contextLoader, task));
         executor.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
         executor.allowCoreThreadTimeOut(true);
         executor.setRemoveOnCancelPolicy(true);
         return executor;
+    }
+
+    /** Runs a task that blocks on a new thread, under the caller's context class loader. */
+    public static void once(String name, Runnable task) {
+        newThread(name, Thread.currentThread().getContextClassLoader(), task).start();
+    }
+
+    private static Thread newThread(String name, @Nullable ClassLoader contextLoader, Runnable task) {
+        Thread thread = new Thread(null, task, "v5-adapters-" + name, 0, false);
+        thread.setDaemon(true);
+        thread.setContextClassLoader(contextLoader);
+        return thread;
     }
 }

@@ -1,26 +1,13 @@
 package io.github.v5adapters.internal;
 
-import io.github.v5adapters.internal.PulsarInternals.PrivateField;
-import java.lang.reflect.Field;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 
-/** Reaches the members of V5's implementation whose types are themselves private, and so cannot be named. */
+/** Calls private constructors and methods of V5's implementation. */
 final class V5Members {
     private static final String PACKAGE = "org.apache.pulsar.client.impl.v5.";
 
     private V5Members() {}
-
-    /** As {@link PulsarInternals#v5Field}, whatever the field's type is. */
-    static PrivateField<Object> field(String className, String name) {
-        String description = PACKAGE + className + "." + name;
-        try {
-            Field field = load(className).getDeclaredField(name);
-            field.setAccessible(true);
-            return new PrivateField<>(description, field, null);
-        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
-            return new PrivateField<>(description, null, e);
-        }
-    }
 
     /** Calls a private method that takes a {@code long} and throws nothing checked. */
     static Object call(String className, String name, Object owner, long argument) {
@@ -30,6 +17,33 @@ final class V5Members {
             return method.invoke(owner, argument);
         } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
             throw PulsarInternals.unsupported(PACKAGE + className + "." + name + "(long)", e);
+        }
+    }
+
+    /** Calls the one constructor of a class in V5's implementation package that has this many parameters. */
+    static Object create(String className, Object... arguments) {
+        String name = PACKAGE + className;
+        try {
+            for (Constructor<?> constructor : load(className).getDeclaredConstructors()) {
+                if (constructor.getParameterCount() == arguments.length) {
+                    constructor.setAccessible(true);
+                    return constructor.newInstance(arguments);
+                }
+            }
+            throw new NoSuchMethodException(name);
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+            throw PulsarInternals.unsupported("a constructor of " + name, e);
+        }
+    }
+
+    /** Calls a private method that takes nothing and throws nothing checked. */
+    static Object call(Object owner, String name) {
+        try {
+            Method method = owner.getClass().getDeclaredMethod(name);
+            method.setAccessible(true);
+            return method.invoke(owner);
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+            throw PulsarInternals.unsupported(owner.getClass().getName() + "." + name + "()", e);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.github.v5adapters.message;
 
+import static io.github.v5adapters.internal.SegmentPosition.NO_SEGMENT;
 import static java.util.Objects.requireNonNull;
 
 import io.github.v5adapters.internal.ClassicIds;
@@ -22,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MessageIds {
     /** The segment of V5's earliest and latest ids. */
-    private static final long NO_SEGMENT = -1;
-
     private MessageIds() {}
 
     /**
@@ -54,13 +53,9 @@ public final class MessageIds {
         if (position != null) {
             return Optional.of(position.toV5());
         }
-        if (MessageId.earliest.equals(id)) {
-            return Optional.of(org.apache.pulsar.client.api.v5.MessageId.earliest());
-        }
-        if (MessageId.latest.equals(id)) {
-            return Optional.of(org.apache.pulsar.client.api.v5.MessageId.latest());
-        }
-        return Optional.empty();
+        // V5's own constants would look its implementation up through the caller's context class loader.
+        boolean isEnd = MessageId.earliest.equals(id) || MessageId.latest.equals(id);
+        return isEnd ? Optional.of(new SegmentPosition(null, NO_SEGMENT, id).toV5()) : Optional.empty();
     }
 
     /**

@@ -2,17 +2,15 @@ package io.github.v5adapters.producer;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.github.v5adapters.internal.MessageFields;
 import io.github.v5adapters.internal.ProducerHost;
 import io.github.v5adapters.internal.ProducerSettings;
 import io.github.v5adapters.internal.PulsarExceptions;
+import io.github.v5adapters.internal.Retries;
 import io.github.v5adapters.internal.SegmentProducers;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.PulsarClientException.AlreadyClosedException;
 import org.apache.pulsar.client.api.PulsarClientException.TopicTerminatedException;
 import org.apache.pulsar.client.api.v5.MessageId;
@@ -29,9 +27,6 @@ import org.jspecify.annotations.Nullable;
  * or a split.
  */
 final class Channel {
-    private static final long FIRST_RETRY_MILLIS = 100;
-    private static final long LAST_RETRY_MILLIS = 1600;
-
     private final Producer<byte[]> producer;
     private final SegmentProducers segments;
     private final ProducerSettings settings;
@@ -54,27 +49,11 @@ final class Channel {
     /** Creates a producer and attaches it, so that the broker refuses a schema or a name now and not at a send. */
     static CompletableFuture<Channel> open(
             ProducerBuilder<byte[]> builder, ProducerSettings settings, ProducerHost host) {
-        return create(builder, host, FIRST_RETRY_MILLIS)
+        return Retries.creating(builder::createAsync, host::isClosed)
                 .thenCompose(producer -> completedFuture(producer)
                         .thenCompose(created -> new Channel(created, settings, host).attach())
                         .exceptionallyCompose(
                                 failure -> producer.async().close().thenCompose(closed -> failedFuture(failure))));
-    }
-
-    /**
-     * Tries again where v4 would. V5 gives up, with a failure of no particular type, if the connection drops while it
-     * waits for the layout, and a split or merge of any topic on that connection can drop it.
-     */
-    private static CompletableFuture<Producer<byte[]>> create(
-            ProducerBuilder<byte[]> builder, ProducerHost host, long retryMillis) {
-        return builder.createAsync().exceptionallyCompose(failure -> {
-            boolean untyped = PulsarExceptions.toV4(failure).getClass() == PulsarClientException.class;
-            if (!untyped || retryMillis > LAST_RETRY_MILLIS || host.isClosed()) {
-                return failedFuture(failure);
-            }
-            Executor later = CompletableFuture.delayedExecutor(retryMillis, MILLISECONDS, host::execute);
-            return completedFuture(builder).thenComposeAsync(same -> create(same, host, 2 * retryMillis), later);
-        });
     }
 
     private CompletableFuture<Channel> attach() {

@@ -7,13 +7,13 @@ import io.github.v5adapters.internal.ProducerHost;
 import io.github.v5adapters.internal.ProducerSettings;
 import io.github.v5adapters.internal.Schemas;
 import io.github.v5adapters.internal.SegmentPosition;
+import io.github.v5adapters.internal.TopicNames;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.v5.ProducerBuilder;
 import org.apache.pulsar.client.api.v5.PulsarClient;
-import org.apache.pulsar.common.naming.TopicName;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the channels of one producer, from its user's settings. */
@@ -106,7 +106,7 @@ final class ChannelFactory<T> {
             return new PulsarClientException.AlreadyClosedException(
                     "Cannot produce to '" + topic + "': the client is closed.");
         }
-        if (!TopicName.isValid(topic)) {
+        if (!TopicNames.isValid(topic)) {
             return new PulsarClientException.InvalidTopicNameException(
                     "'" + topic + "' is not a topic name: use topic://tenant/namespace/name.");
         }

@@ -197,11 +197,7 @@ public final class V5ProducerAdapter<T> implements Producer<T> {
     /** Combines {@link #newMessage(Schema)} and {@link #newMessage(Transaction)}. */
     @Override
     public <V> TypedMessageBuilder<V> newMessage(Schema<V> schema, Transaction txn) {
-        if (!(txn instanceof V5TransactionAdapter transaction)) {
-            throw new IllegalArgumentException("Cannot send to '" + topic + "' in " + txn
-                    + ": use V5TransactionAdapter.of, with a transaction of this producer's V5 client.");
-        }
-        return new MessageBuilderAdapter<>(sender, usable(schema), transaction);
+        return new MessageBuilderAdapter<>(sender, usable(schema), V5TransactionAdapter.require(txn, topic));
     }
 
     private <V> Schema<V> usable(@Nullable Schema<V> schema) {

@@ -3,6 +3,7 @@ package io.github.v5adapters.producer;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.github.v5adapters.internal.EitherTransaction;
 import io.github.v5adapters.internal.Internal;
 import io.github.v5adapters.internal.PulsarExceptions;
 import io.github.v5adapters.internal.Transactions;
@@ -45,6 +46,20 @@ public final class V5TransactionAdapter implements Transaction {
     /** Wraps a transaction of the V5 client that the producers use. Wrap each transaction only once. */
     public static V5TransactionAdapter of(org.apache.pulsar.client.api.v5.Transaction transaction) {
         return new V5TransactionAdapter(requireNonNull(transaction, "transaction"));
+    }
+
+    /**
+     * Returns the adapter that a transaction is or holds, for use on a topic of the V5 client.
+     *
+     * @hidden
+     */
+    @Internal
+    public static V5TransactionAdapter require(Transaction transaction, String topic) {
+        if (EitherTransaction.forV5(transaction, topic) instanceof V5TransactionAdapter adapter) {
+            return adapter;
+        }
+        throw new IllegalArgumentException("Cannot use '" + topic + "' in " + transaction
+                + ": take the transaction from V5ClientAdapter.newTransaction(), or from V5TransactionAdapter.of.");
     }
 
     /**

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.v5adapters.internal.Internal;
 import io.github.v5adapters.internal.PulsarExceptions;
+import io.github.v5adapters.internal.ReceiveFailures;
 import io.github.v5adapters.internal.SegmentPosition;
 import io.github.v5adapters.message.MessageView;
 import java.io.Closeable;
@@ -179,12 +180,7 @@ public final class V5Source<T> implements AutoCloseable {
         try {
             return receiver.receive(timeout);
         } catch (IOException e) {
-            if (e.getCause() instanceof InterruptedException interrupted) {
-                // V5 wraps the interrupt and sets the flag again. Here the exception alone reports it.
-                var unused = Thread.interrupted();
-                throw interrupted;
-            }
-            throw PulsarExceptions.toV4(e);
+            throw ReceiveFailures.toV4(e);
         }
     }
 

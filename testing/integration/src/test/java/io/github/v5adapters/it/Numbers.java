@@ -19,7 +19,7 @@ public record Numbers(Pulsar pulsar, String topic) {
     public static final int KEYS = 64;
 
     /** How long a test waits for what must happen. */
-    public static final Duration PATIENCE = Duration.ofSeconds(120);
+    public static final Duration PATIENCE = Duration.ofMinutes(2);
 
     public static Numbers create(Pulsar pulsar, int segments) throws Exception {
         return new Numbers(pulsar, pulsar.topics().create(segments));
@@ -68,6 +68,8 @@ public record Numbers(Pulsar pulsar, String topic) {
     }
 
     public void awaitNoBacklog() {
-        await().atMost(PATIENCE).ignoreExceptions().untilAsserted(() -> assertThat(backlog()).isZero());
+        await().atMost(PATIENCE)
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(backlog()).isZero());
     }
 }

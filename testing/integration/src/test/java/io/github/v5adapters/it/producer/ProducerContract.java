@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.google.protobuf.StringValue;
 import io.github.v5adapters.it.producer.Inbox.Received;
 import io.github.v5adapters.message.MessageIds;
 import java.io.ByteArrayInputStream;
@@ -55,7 +55,6 @@ import org.apache.pulsar.common.schema.KeyValueEncodingType;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.platform.commons.support.ReflectionSupport;
 
 /** What a v4 program may expect of a producer. Pulsar's v4 producer passes it, so whatever passes it is alike. */
 public abstract class ProducerContract extends ProducerFixture {
@@ -434,24 +433,14 @@ public abstract class ProducerContract extends ProducerFixture {
     }
 
     @Test
-    @SuppressWarnings("unchecked") // Protobuf is optional, so its types cannot be named here
     void protobufValuesArrive() throws Exception {
-        Class<?> type = optionalClass("com.google.protobuf.StringValue", "protobuf-java");
-        Object value = type.getMethod("of", String.class).invoke(null, "tea");
-        for (String kind : List.of("PROTOBUF", "PROTOBUF_NATIVE")) {
-            var schema =
-                    (Schema<Object>) Schema.class.getMethod(kind, Class.class).invoke(null, type);
+        StringValue value = StringValue.of("tea");
+        for (Schema<StringValue> schema :
+                List.of(Schema.PROTOBUF(StringValue.class), Schema.PROTOBUF_NATIVE(StringValue.class))) {
             topic = newTopic();
             producer(schema).send(value);
             assertThat(values(topic, schema, 1)).containsExactly(value);
         }
-    }
-
-    /** Loads a class that Pulsar's client does not bring along, or skips the test. */
-    private static Class<?> optionalClass(String name, String artifact) {
-        var type = ReflectionSupport.tryToLoadClass(name).toOptional();
-        assumeTrue(type.isPresent(), artifact + " is not on the class path");
-        return type.orElseThrow();
     }
 
     private <T> void assertArrives(Schema<T> schema, T value) throws Exception {
@@ -559,7 +548,6 @@ public abstract class ProducerContract extends ProducerFixture {
 
     @Test
     void encryptedMessageNeedsThePrivateKey(@TempDir Path folder) throws Exception {
-        optionalClass("org.apache.pulsar.client.impl.crypto.MessageCryptoBc", "pulsar-client-messagecrypto-bc");
         KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
         generator.initialize(2048);
         KeyPair keys = generator.generateKeyPair();

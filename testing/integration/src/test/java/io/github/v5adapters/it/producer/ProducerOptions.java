@@ -1,7 +1,6 @@
 package io.github.v5adapters.it.producer;
 
-import io.github.v5adapters.internal.ProducerSettings;
-import java.lang.reflect.Field;
+import io.github.v5adapters.internal.Configurations;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -82,17 +81,8 @@ public final class ProducerOptions {
         setHidden(builder, "maxPendingMessages", maxPendingMessages);
     }
 
-    /** Sets what V5's builder has no method for. Naming its configuration class would take Swagger to compile. */
+    /** Sets what V5's builder has no method for. */
     static void setHidden(org.apache.pulsar.client.api.v5.ProducerBuilder<?> builder, String name, Object value) {
-        try {
-            Object conf = ProducerSettings.class
-                    .getMethod("conf", org.apache.pulsar.client.api.v5.ProducerBuilder.class)
-                    .invoke(null, builder);
-            Field setting = conf.getClass().getDeclaredField(name);
-            setting.setAccessible(true);
-            setting.set(conf, value);
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(e);
-        }
+        Configurations.set(Configurations.of(builder), name, value);
     }
 }

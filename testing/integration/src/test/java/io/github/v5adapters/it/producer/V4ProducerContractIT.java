@@ -2,19 +2,30 @@ package io.github.v5adapters.it.producer;
 
 import io.github.v5adapters.testing.broker.Topics;
 import java.util.concurrent.CompletableFuture;
+import org.apache.pulsar.client.api.ClientBuilder;
 import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.ProducerBuilder;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.transaction.Transaction;
+import org.junit.jupiter.api.BeforeEach;
 
 /** The oracle: Pulsar's v4 producer on a {@code persistent://} topic. */
 class V4ProducerContractIT extends ProducerContract {
-    private PulsarClient transactional;
+    private PulsarClient client;
+
+    PulsarClient newClient(ClientBuilder builder) throws PulsarClientException {
+        return builder.build();
+    }
+
+    @BeforeEach
+    void createClient() throws PulsarClientException {
+        client = closeLater(newClient(PulsarClient.builder().serviceUrl(pulsar.serviceUrl())));
+    }
 
     @Override
-    protected String newTopic() {
+    protected String newTopic() throws Exception {
         return Topics.newName("persistent");
     }
 
@@ -30,20 +41,17 @@ class V4ProducerContractIT extends ProducerContract {
     }
 
     private <T> ProducerBuilder<T> builder(String topic, Schema<T> schema, ProducerOptions options) {
-        PulsarClient client = transactional != null ? transactional : pulsar.v4();
         return options.applyTo(client.newProducer(schema).topic(topic));
     }
 
     @Override
     protected void enableTransactions() throws Exception {
-        transactional = closeLater(PulsarClient.builder()
-                .serviceUrl(pulsar.serviceUrl())
-                .enableTransaction(true)
-                .build());
+        client = closeLater(
+                newClient(PulsarClient.builder().serviceUrl(pulsar.serviceUrl()).enableTransaction(true)));
     }
 
     @Override
     protected Transaction newTransaction() throws Exception {
-        return transactional.newTransaction().build().get();
+        return client.newTransaction().build().get();
     }
 }

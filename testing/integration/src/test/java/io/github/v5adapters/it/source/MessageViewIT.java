@@ -30,7 +30,8 @@ class MessageViewIT {
     @Test
     void aMessageReadsAsInV4AndNamesItsScalableTopic(Pulsar pulsar) throws Exception {
         String topic = pulsar.topics().create(2);
-        try (var producer = pulsar.v5().newProducer(Schema.avro(Order.class)).topic(topic).create()) {
+        try (var producer =
+                pulsar.v5().newProducer(Schema.avro(Order.class)).topic(topic).create()) {
             var sent = producer.newMessage()
                     .key("k")
                     .property("p", "v")
@@ -45,8 +46,12 @@ class MessageViewIT {
                 assertThat(message.getKey()).isEqualTo("k");
                 assertThat(message.getProperties()).isEqualTo(Map.of("p", "v"));
                 assertThat(message.getEventTime()).isEqualTo(42);
-                assertThat(((GenericRecord) message.getValue()).getField("item")).isEqualTo("tea");
-                assertThat(message.getReaderSchema().orElseThrow().getSchemaInfo().getSchemaDefinition())
+                assertThat(((GenericRecord) message.getValue()).getField("item"))
+                        .isEqualTo("tea");
+                assertThat(message.getReaderSchema()
+                                .orElseThrow()
+                                .getSchemaInfo()
+                                .getSchemaDefinition())
                         .contains("item");
                 assertThat(message.getEncryptionCtx()).isEmpty();
             }
@@ -56,7 +61,10 @@ class MessageViewIT {
     @Test
     void aRecordThatCannotBeDecodedIsDeliveredAndCanBeCompleted(Pulsar pulsar) throws Exception {
         Numbers numbers = Numbers.create(pulsar, 1).publish(0, 1);
-        try (var producer = pulsar.v5().newProducer(Schema.bytes()).topic(numbers.topic()).create();
+        try (var producer = pulsar.v5()
+                        .newProducer(Schema.bytes())
+                        .topic(numbers.topic())
+                        .create();
                 V5Source<Integer> source = subscribe(pulsar, numbers.topic(), Schema.int32())) {
             producer.newMessage().value(new byte[1]).send();
             next(source).complete();

@@ -5,7 +5,7 @@ import static io.github.v5adapters.it.source.Sources.next;
 import static io.github.v5adapters.it.source.Sources.range;
 import static io.github.v5adapters.it.source.Sources.take;
 import static io.github.v5adapters.it.source.Sources.value;
-import static io.github.v5adapters.it.source.Sources.values;
+import static io.github.v5adapters.it.source.Sources.valuesOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -71,8 +71,10 @@ class QueueSourceIT {
     void finishedRecordsKeepTheirRoomUntilACommitAcksThem(Pulsar pulsar) throws Exception {
         Numbers numbers = Numbers.create(pulsar, 2).publish(0, 100);
         Set<Integer> uncommitted = range(0, 100);
-        try (V5Source<Integer> source =
-                V5Source.queue(numbers.queue()).ackOnCheckpoint().maxInFlight(30).build()) {
+        try (V5Source<Integer> source = V5Source.queue(numbers.queue())
+                .ackOnCheckpoint()
+                .maxInFlight(30)
+                .build()) {
             List<Delivery<Integer>> taken = take(source, 30);
             taken.subList(10, 15).forEach(Delivery::complete);
             source.snapshot(1); // aborted
@@ -85,7 +87,7 @@ class QueueSourceIT {
             source.commit(2);
             assertThat(source.inFlight()).isEqualTo(20);
             next(source).complete();
-            uncommitted.removeAll(values(taken.subList(10, 20)));
+            uncommitted.removeAll(valuesOf(taken.subList(10, 20)));
         }
         try (V5Source<Integer> source = V5Source.queue(numbers.queue()).build()) {
             assertThat(finish(source, uncommitted)).isEqualTo(uncommitted);

@@ -60,7 +60,7 @@ final class Sources {
         return delivery.message().getValue();
     }
 
-    static Set<Integer> values(List<Delivery<Integer>> deliveries) {
+    static Set<Integer> valuesOf(List<Delivery<Integer>> deliveries) {
         return deliveries.stream().map(Sources::value).collect(Collectors.toCollection(TreeSet::new));
     }
 

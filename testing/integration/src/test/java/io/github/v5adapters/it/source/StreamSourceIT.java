@@ -10,7 +10,7 @@ import static io.github.v5adapters.it.source.Sources.segment;
 import static io.github.v5adapters.it.source.Sources.stream;
 import static io.github.v5adapters.it.source.Sources.take;
 import static io.github.v5adapters.it.source.Sources.value;
-import static io.github.v5adapters.it.source.Sources.values;
+import static io.github.v5adapters.it.source.Sources.valuesOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -55,7 +55,7 @@ class StreamSourceIT {
         for (int stop = 0; stop < 40; stop++) {
             try (V5Source<Integer> source = open(numbers)) {
                 List<Delivery<Integer>> taken = take(source, 1 + random.nextInt(1_200));
-                assertThat(unacked.containsAll(values(taken)))
+                assertThat(unacked.containsAll(valuesOf(taken)))
                         .as("no finished prefix comes again after stop %d", stop)
                         .isTrue();
 
@@ -178,7 +178,7 @@ class StreamSourceIT {
             assertThat(held).anyMatch(open -> open.message().getMessageId().compareTo(steppedBackTo) > 0);
 
             held.forEach(Delivery::complete);
-            unfinished.removeAll(values(held));
+            unfinished.removeAll(valuesOf(held));
             await().atMost(PATIENCE).until(() -> a.inFlight() + b.inFlight() == 1);
         }
         try (V5Source<Integer> source = open(numbers)) {
@@ -208,14 +208,15 @@ class StreamSourceIT {
     void aStopBetweenSnapshotAndCommitRedeliversWhatWasNotCommitted() throws Exception {
         Numbers numbers = Numbers.create(pulsar, 4).publish(0, 3_000);
         Set<Integer> uncommitted = range(0, 3_000);
-        try (V5Source<Integer> source = stream(numbers.stream()).ackOnCheckpoint().build()) {
+        try (V5Source<Integer> source =
+                stream(numbers.stream()).ackOnCheckpoint().build()) {
             List<Delivery<Integer>> first = take(source, 1_000);
             first.get(999).completeThrough();
             source.snapshot(1);
             take(source, 1_000).forEach(Delivery::complete);
             source.snapshot(2);
             source.commit(1);
-            uncommitted.removeAll(values(first));
+            uncommitted.removeAll(valuesOf(first));
         }
         try (V5Source<Integer> source = open(numbers)) {
             assertThat(finish(source, uncommitted)).isEqualTo(uncommitted);
@@ -259,7 +260,9 @@ class StreamSourceIT {
     void theLegacySegmentsOfAMigratedTopicAreAcknowledged() throws Exception {
         String classic = Topics.newName("persistent");
         pulsar.admin().topics().createPartitionedTopic(classic, 2);
-        pulsar.admin().topics().createSubscription(classic, SUBSCRIPTION, org.apache.pulsar.client.api.MessageId.earliest);
+        pulsar.admin()
+                .topics()
+                .createSubscription(classic, SUBSCRIPTION, org.apache.pulsar.client.api.MessageId.earliest);
         try (var producer = pulsar.v4().newProducer(Schema.INT32).topic(classic).create()) {
             for (int n = 0; n < 200; n++) {
                 producer.newMessage().key(Numbers.keyOf(n)).value(n).send();
@@ -273,7 +276,7 @@ class StreamSourceIT {
             List<Delivery<Integer>> taken = take(source, 100);
             assertThat(taken.get(0).message().getTopicName()).isEqualTo(numbers.topic());
             taken.forEach(Delivery::complete);
-            rest.removeAll(values(taken));
+            rest.removeAll(valuesOf(taken));
         }
         try (V5Source<Integer> source = open(numbers)) {
             assertThat(finish(source, rest)).isEqualTo(rest);
@@ -303,7 +306,12 @@ class StreamSourceIT {
     private void awaitSharing(Numbers numbers, int consumers) {
         await().atMost(PATIENCE).until(() -> {
             var stats = pulsar.admin().scalableTopics().getStats(numbers.topic());
-            return stats.getSubscriptions().get(SUBSCRIPTION).getSegments().get(0L).getConsumerCount() == consumers;
+            return stats.getSubscriptions()
+                            .get(SUBSCRIPTION)
+                            .getSegments()
+                            .get(0L)
+                            .getConsumerCount()
+                    == consumers;
         });
     }
 

@@ -1,0 +1,83 @@
+package io.github.v5adapters.internal;
+
+import io.github.v5adapters.internal.PulsarInternals.PrivateField;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.pulsar.client.api.ClientBuilder;
+import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.v5.Transaction;
+import org.apache.pulsar.client.impl.ClientBuilderImpl;
+import org.apache.pulsar.client.impl.PulsarClientImpl;
+import org.apache.pulsar.common.naming.TopicName;
+
+/** What the client adapter needs of Pulsar's clients beyond their interfaces. */
+public final class Clients {
+    static final PrivateField<PulsarClientImpl> V4_IN_V5 =
+            PulsarInternals.v5Field("PulsarClientV5", "v4Client", PulsarClientImpl.class);
+    private static final PrivateField<Object> SHARED_RESOURCES =
+            PulsarInternals.field(ClientBuilderImpl.class.getName(), "sharedResources", Object.class);
+    private static final PrivateField<List<?>> ACTIVE_SEGMENTS =
+            PulsarInternals.v5Field("ClientSegmentLayout", "activeSegments", List.class);
+    private static final PrivateField<String> LEGACY_TOPIC =
+            PulsarInternals.v5Field("SegmentRouter$ActiveSegment", "legacyTopicName", String.class);
+
+    private Clients() {}
+
+    /** Fails at set-up if this Pulsar version's clients are built differently. */
+    public static void requireSupport() {
+        List.of(V4_IN_V5, SHARED_RESOURCES, ACTIVE_SEGMENTS, LEGACY_TOPIC).forEach(PrivateField::require);
+    }
+
+    /** Returns a copy of a v4 client builder's settings, for {@link Configurations}. */
+    public static Object settingsOf(ClientBuilder builder) {
+        if (builder instanceof ClientBuilderImpl own) {
+            return own.getClientConfigurationData().clone();
+        }
+        throw new IllegalArgumentException("Cannot read the settings of a "
+                + builder.getClass().getName() + ": pass the builder that PulsarClient.builder() returns.");
+    }
+
+    public static boolean sharesResources(ClientBuilder builder) {
+        return SHARED_RESOURCES.getNullable(builder) != null;
+    }
+
+    /** Returns the v4 client that does a V5 client's work. */
+    public static PulsarClient inside(org.apache.pulsar.client.api.v5.PulsarClient client) {
+        return V4_IN_V5.get(client);
+    }
+
+    /** Starts a V5 transaction with a timeout of its own. V5's API has one timeout for the whole client. */
+    public static CompletableFuture<Transaction> newTransaction(
+            org.apache.pulsar.client.api.v5.PulsarClient client, Duration timeout) {
+        return inside(client)
+                .newTransaction()
+                .withTransactionTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
+                .build()
+                .thenApply(inner -> (Transaction) V5Members.create("TransactionV5", inner));
+    }
+
+    /**
+     * Asks the broker whether a classic topic has been migrated, without creating anything. A look-up that fails gives
+     * false: the broker may know no scalable topics, and any other fault is about to show again with v4's own error.
+     */
+    public static CompletableFuture<Boolean> isMigrated(PulsarClient v4, String classicTopic) {
+        PulsarClientImpl client = (PulsarClientImpl) v4;
+        TopicName name = TopicName.get(TopicName.get(classicTopic).getPartitionedTopicName());
+        Object watch = V5Members.create("DagWatchClient", client, name, false);
+        return ((CompletableFuture<?>) V5Members.call(watch, "start"))
+                .orTimeout(client.getConfiguration().getOperationTimeoutMs(), TimeUnit.MILLISECONDS)
+                .handle((layout, failure) -> {
+                    V5Members.call(watch, "close");
+                    // A classic topic is shown as a layout of legacy segments alone.
+                    return failure == null
+                            && ACTIVE_SEGMENTS.get(layout).stream().anyMatch(Clients::isNative);
+                });
+    }
+
+    private static boolean isNative(Object segment) {
+        String legacyTopic = LEGACY_TOPIC.getNullable(segment);
+        return legacyTopic == null || legacyTopic.isEmpty();
+    }
+}

@@ -1,0 +1,40 @@
+package io.github.v5adapters.internal;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.apache.pulsar.client.api.PulsarClientException;
+
+/**
+ * Tries a V5 creation again where v4 would. V5 gives up, with a failure of no particular type, if the connection drops
+ * while it waits for the layout, and a split or merge of any topic on that connection can drop it.
+ */
+public final class Retries {
+    private static final long FIRST_DELAY_MILLIS = 100;
+    private static final long LAST_DELAY_MILLIS = 1600;
+
+    private Retries() {}
+
+    /** {@code create} must not block, since retries run on the JDK's timer thread. */
+    public static <T> CompletableFuture<T> creating(Supplier<CompletableFuture<T>> create, BooleanSupplier closed) {
+        return attempt(create, closed, FIRST_DELAY_MILLIS);
+    }
+
+    private static <T> CompletableFuture<T> attempt(
+            Supplier<CompletableFuture<T>> create, BooleanSupplier closed, long delayMillis) {
+        return create.get().exceptionallyCompose(failure -> {
+            boolean untyped = PulsarExceptions.toV4(failure).getClass() == PulsarClientException.class;
+            if (!untyped || delayMillis > LAST_DELAY_MILLIS) {
+                return CompletableFuture.failedFuture(failure);
+            }
+            Executor later = CompletableFuture.delayedExecutor(delayMillis, MILLISECONDS, Runnable::run);
+            return CompletableFuture.supplyAsync(closed::getAsBoolean, later)
+                    .thenCompose(isClosed -> isClosed
+                            ? CompletableFuture.failedFuture(failure)
+                            : attempt(create, closed, 2 * delayMillis));
+        });
+    }
+}

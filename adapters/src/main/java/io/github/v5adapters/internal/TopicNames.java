@@ -1,0 +1,24 @@
+package io.github.v5adapters.internal;
+
+import org.apache.pulsar.common.naming.TopicName;
+
+/** Topic names as Pulsar's clients read them. */
+public final class TopicNames {
+    private TopicNames() {}
+
+    public static boolean isValid(String topic) {
+        return TopicName.isValid(topic);
+    }
+
+    /** Returns a valid name with its domain, tenant and namespace spelled out, and its domain in lower case. */
+    public static String full(String topic) {
+        TopicName name = TopicName.get(topic);
+        return name.getDomain().value() + "://" + name.getNamespace() + "/" + name.getLocalName();
+    }
+
+    /** Returns the name that a topic has, or would have once migrated, in the {@code topic://} domain. */
+    public static String scalable(String topic) {
+        TopicName name = TopicName.get(TopicName.get(topic).getPartitionedTopicName());
+        return "topic://" + name.getNamespace() + "/" + name.getLocalName();
+    }
+}

@@ -1,0 +1,83 @@
+package io.github.v5adapters;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.github.v5adapters.client.V5ClientAdapter;
+import io.github.v5adapters.internal.Internal;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final String ROOT = "io.github.v5adapters.";
+
+    /** Each package may use only those in later rows. */
+    private static final List<List<String>> LAYERS = List.of(
+            List.of("client"),
+            List.of("consumer"),
+            List.of("producer", "source"),
+            List.of("message"),
+            List.of("internal"));
+
+    private static final JavaClasses MAIN = new ClassFileImporter()
+            .importUrl(
+                    V5ClientAdapter.class.getProtectionDomain().getCodeSource().getLocation());
+
+    @Test
+    void eachPackageUsesOnlyThoseBelowIt() {
+        for (int row = 0; row < LAYERS.size(); row++) {
+            for (String own : LAYERS.get(row)) {
+                String[] forbidden = LAYERS.subList(0, row + 1).stream()
+                        .flatMap(List::stream)
+                        .filter(other -> !other.equals(own))
+                        .map(other -> ROOT + other)
+                        .toArray(String[]::new);
+                noClasses()
+                        .that()
+                        .resideInAPackage(ROOT + own)
+                        .should()
+                        .dependOnClassesThat()
+                        .resideInAnyPackage(forbidden)
+                        .check(MAIN);
+            }
+        }
+    }
+
+    @Test
+    void onlyInternalAndTheBuilderSubclassesTouchPulsarsInternals() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(ROOT + "internal")
+                .and()
+                .haveNameNotMatching(".*\\.Adapter(Producer|Consumer|Reader)Builder")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.apache.pulsar.client.impl..", "org.apache.pulsar.common.naming", "io.netty..")
+                .check(MAIN);
+    }
+
+    @Test
+    void thePublicSurfaceIsWhatWasPromised() {
+        assertThat(MAIN.stream()
+                        .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
+                        .filter(type -> !type.getPackageName().equals(ROOT + "internal"))
+                        .filter(type -> !type.isAnnotatedWith(Internal.class))
+                        .filter(type -> type.getEnclosingClass()
+                                .map(outer -> outer.getModifiers().contains(JavaModifier.PUBLIC))
+                                .orElse(true))
+                        .map(type -> type.getName().substring(ROOT.length())))
+                .containsExactlyInAnyOrder(
+                        "client.V5ClientAdapter",
+                        "client.PayloadProcessors",
+                        "producer.V5ProducerAdapter",
+                        "producer.V5TransactionAdapter",
+                        "source.V5Source",
+                        "source.V5Source$Builder",
+                        "source.Delivery",
+                        "source.StalledRecord",
+                        "message.MessageIds");
+    }
+}
