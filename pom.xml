@@ -98,6 +98,11 @@
         <artifactId>slf4j-simple</artifactId>
         <version>${slf4j.version}</version>
       </dependency>
+      <dependency>
+        <groupId>org.slf4j</groupId>
+        <artifactId>slf4j-nop</artifactId>
+        <version>${slf4j.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -284,6 +289,9 @@
         <module>testing/broker</module>
         <module>testing/integration</module>
         <module>testing/benchmarks</module>
+        <module>examples/quickstart</module>
+        <module>examples/spring</module>
+        <module>examples/flink</module>
       </modules>
     </profile>
     <!-- mvn -q -Pbenchmarks [-Dbenchmarks=tracker] -->
@@ -302,6 +310,45 @@
       <id>pit</id>
       <build>
         <defaultGoal>test</defaultGoal>
+      </build>
+    </profile>
+    <!-- mvn -Psoak: the long fault run. The integration module's profile of this name sets it up. -->
+    <profile>
+      <id>soak</id>
+      <modules>
+        <module>testing/broker</module>
+        <module>testing/integration</module>
+      </modules>
+      <build>
+        <defaultGoal>verify</defaultGoal>
+      </build>
+    </profile>
+    <!-- mvn -q -Pflink -->
+    <profile>
+      <id>flink</id>
+      <modules>
+        <module>testing/broker</module>
+        <module>examples/flink</module>
+      </modules>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
+    <!-- mvn -q -Pquickstart -->
+    <profile>
+      <id>quickstart</id>
+      <modules>
+        <module>testing/broker</module>
+        <module>examples/quickstart</module>
+      </modules>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
       </build>
     </profile>
   </profiles>

@@ -24,18 +24,12 @@ public final class BrokerExtension implements ParameterResolver {
     @Override
     public Pulsar resolveParameter(ParameterContext parameter, ExtensionContext context) {
         ExtensionContext.Store store = context.getRoot().getStore(NAMESPACE);
-        return store.getOrComputeIfAbsent(Pulsar.class, key -> connect(store), Pulsar.class);
+        return store.getOrComputeIfAbsent(Pulsar.class, key -> connect(), Pulsar.class); // closed when the run ends
     }
 
-    private static Pulsar connect(ExtensionContext.Store store) {
+    private static Pulsar connect() {
         try {
-            String serviceUrl = System.getProperty("pulsar.serviceUrl");
-            if (serviceUrl != null) {
-                return new Pulsar(serviceUrl, System.getProperty("pulsar.webServiceUrl"));
-            }
-            EmbeddedBroker broker = EmbeddedBroker.start();
-            store.put(EmbeddedBroker.class, broker); // closed when the run ends
-            return new Pulsar(broker);
+            return Pulsar.connectOrStart();
         } catch (IOException e) {
             throw new ParameterResolutionException("No broker to test against", e);
         } catch (InterruptedException e) {
