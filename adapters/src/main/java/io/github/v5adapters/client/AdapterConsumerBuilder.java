@@ -22,6 +22,7 @@ import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.PulsarClientException.InvalidConfigurationException;
 import org.apache.pulsar.client.api.Schema;
+import org.apache.pulsar.client.api.SubscriptionInitialPosition;
 import org.apache.pulsar.client.api.SubscriptionType;
 import org.apache.pulsar.client.impl.ConsumerBuilderImpl;
 import org.apache.pulsar.client.impl.PulsarClientImpl;
@@ -76,7 +77,9 @@ final class AdapterConsumerBuilder<T> extends ConsumerBuilderImpl<T> {
         SettingFates.CONSUMER.check(conf, subject, context.warnings);
         checkValues(subject);
         ConsumerOptions<T> options = options();
-        Subscriber<T> subscriber = new Subscriber<>(context, getSchema(), options.consumerName(), this::configure);
+        boolean latest = conf.getSubscriptionInitialPosition() == SubscriptionInitialPosition.Latest;
+        Subscriber<T> subscriber = new Subscriber<>(
+                context, getSchema(), options.consumerName(), options.subscription(), latest, this::configure);
         CompletableFuture<V5ConsumerAdapter<T>> subscribed = options.type() == SubscriptionType.Shared
                 ? subscriber.queues(topics).thenApply(queues -> V5ConsumerAdapter.ofQueues(adapter, queues, options))
                 : subscriber

@@ -3,7 +3,7 @@ package io.github.v5adapters.client;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import io.github.v5adapters.internal.Clients;
+import io.github.v5adapters.internal.Layout;
 import io.github.v5adapters.internal.TopicNames;
 import io.github.v5adapters.resolver.ClientApi;
 import io.github.v5adapters.resolver.ClientApiResolver;
@@ -82,7 +82,7 @@ final class Router {
         CompletableFuture<List<String>> selected = completedFuture(new ArrayList<>());
         for (String topic : topics) {
             if (TopicDomain.of(topic) == TopicDomain.PERSISTENT) {
-                selected = selected.thenCombine(Clients.isMigrated(v4, topic.trim()), (names, isMigrated) -> {
+                selected = selected.thenCombine(isMigrated(topic.trim()), (names, isMigrated) -> {
                     if (isMigrated == migrated) {
                         names.add(topic);
                     }
@@ -91,5 +91,10 @@ final class Router {
             }
         }
         return selected;
+    }
+
+    /** If the look-up fails, the broker knows no scalable topics, or the fault is about to show with v4's own error. */
+    private CompletableFuture<Boolean> isMigrated(String topic) {
+        return Layout.of(v4, topic).handle((layout, failure) -> failure == null && layout.isScalable());
     }
 }

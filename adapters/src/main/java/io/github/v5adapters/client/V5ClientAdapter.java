@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.v5adapters.internal.ClassPathCheck;
 import io.github.v5adapters.internal.Clients;
 import io.github.v5adapters.internal.Configurations;
+import io.github.v5adapters.internal.Layout;
 import io.github.v5adapters.internal.PulsarExceptions;
 import io.github.v5adapters.internal.SegmentPosition;
 import io.github.v5adapters.resolver.ClientApi;
@@ -73,6 +74,7 @@ public final class V5ClientAdapter implements PulsarClient {
         ClassPathCheck.run(V5ClientAdapter.class.getClassLoader());
         Clients.requireSupport();
         Configurations.requireSupport();
+        Layout.requireSupport();
         SegmentPosition.requireSupport();
         PulsarClient v4 = builder.build(); // this also resolves the builder's authentication plugin
         try {

@@ -10,7 +10,6 @@ import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.v5.Transaction;
 import org.apache.pulsar.client.impl.ClientBuilderImpl;
 import org.apache.pulsar.client.impl.PulsarClientImpl;
-import org.apache.pulsar.common.naming.TopicName;
 
 /** What the client adapter needs of Pulsar's clients beyond their interfaces. */
 public final class Clients {
@@ -18,16 +17,12 @@ public final class Clients {
             PulsarInternals.v5Field("PulsarClientV5", "v4Client", PulsarClientImpl.class);
     private static final PrivateField<Object> SHARED_RESOURCES =
             PulsarInternals.field(ClientBuilderImpl.class.getName(), "sharedResources", Object.class);
-    private static final PrivateField<List<?>> ACTIVE_SEGMENTS =
-            PulsarInternals.v5Field("ClientSegmentLayout", "activeSegments", List.class);
-    private static final PrivateField<String> LEGACY_TOPIC =
-            PulsarInternals.v5Field("SegmentRouter$ActiveSegment", "legacyTopicName", String.class);
 
     private Clients() {}
 
     /** Fails at set-up if this Pulsar version's clients are built differently. */
     public static void requireSupport() {
-        List.of(V4_IN_V5, SHARED_RESOURCES, ACTIVE_SEGMENTS, LEGACY_TOPIC).forEach(PrivateField::require);
+        List.of(V4_IN_V5, SHARED_RESOURCES).forEach(PrivateField::require);
     }
 
     /** Returns a copy of a v4 client builder's settings, for {@link Configurations}. */
@@ -56,28 +51,5 @@ public final class Clients {
                 .withTransactionTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .build()
                 .thenApply(inner -> (Transaction) V5Members.create("TransactionV5", inner));
-    }
-
-    /**
-     * Asks the broker whether a classic topic has been migrated, without creating anything. A look-up that fails gives
-     * false: the broker may know no scalable topics, and any other fault is about to show again with v4's own error.
-     */
-    public static CompletableFuture<Boolean> isMigrated(PulsarClient v4, String classicTopic) {
-        PulsarClientImpl client = (PulsarClientImpl) v4;
-        TopicName name = TopicName.get(TopicName.get(classicTopic).getPartitionedTopicName());
-        Object watch = V5Members.create("DagWatchClient", client, name, false);
-        return ((CompletableFuture<?>) V5Members.call(watch, "start"))
-                .orTimeout(client.getConfiguration().getOperationTimeoutMs(), TimeUnit.MILLISECONDS)
-                .handle((layout, failure) -> {
-                    V5Members.call(watch, "close");
-                    // A classic topic is shown as a layout of legacy segments alone.
-                    return failure == null
-                            && ACTIVE_SEGMENTS.get(layout).stream().anyMatch(Clients::isNative);
-                });
-    }
-
-    private static boolean isNative(Object segment) {
-        String legacyTopic = LEGACY_TOPIC.getNullable(segment);
-        return legacyTopic == null || legacyTopic.isEmpty();
     }
 }

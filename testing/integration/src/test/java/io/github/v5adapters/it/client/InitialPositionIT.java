@@ -1,0 +1,66 @@
+package io.github.v5adapters.it.client;
+
+import static org.apache.pulsar.client.api.SubscriptionInitialPosition.Latest;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.pulsar.client.api.Consumer;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.SubscriptionType;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** As in v4, {@code Latest} places a new subscription and never moves one. V5 alone skips messages in these cases. */
+class InitialPositionIT extends ClientFixture {
+    @ParameterizedTest
+    @EnumSource(names = {"Shared", "Exclusive"})
+    void aSplitWhileNoConsumerIsConnectedSkipsNothing(SubscriptionType type) throws Exception {
+        publish(-100, 0);
+        atLatest(type).close();
+        pulsar.topics().split(topic);
+        publish(0, 200);
+
+        assertReceivesExactly(atLatest(type), 0, 200);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"Shared", "Exclusive"})
+    void aNewSubscriptionOnASplitTopicGetsWhatComesAfterItAndNothingElse(SubscriptionType type) throws Exception {
+        publish(-200, -100);
+        pulsar.topics().split(topic);
+        publish(-100, 0);
+        Consumer<Integer> consumer = atLatest(type);
+        publish(0, 200);
+
+        assertReceivesExactly(consumer, 0, 200);
+    }
+
+    @Test
+    void consumersThatStartTogetherOnASplitTopicAllSubscribe() throws Exception {
+        pulsar.topics().split(topic);
+        var builder = consumer(SubscriptionType.Shared).subscriptionInitialPosition(Latest);
+        for (var subscribing : Stream.generate(builder::subscribeAsync).limit(4).toList()) {
+            subscribing.get().close();
+        }
+        publish(0, 10);
+
+        assertReceivesExactly(builder.subscribe(), 0, 10);
+    }
+
+    private Consumer<Integer> atLatest(SubscriptionType type) throws Exception {
+        return consumer(type).subscriptionInitialPosition(Latest).subscribe();
+    }
+
+    private static void assertReceivesExactly(Consumer<Integer> consumer, int from, int to) throws Exception {
+        List<Integer> received = new ArrayList<>();
+        while (received.size() < to - from) {
+            Message<Integer> message = next(consumer);
+            received.add(message.getValue());
+            consumer.acknowledge(message);
+        }
+        assertInKeyOrder(received, from, to);
+        assertQuiet(consumer);
+    }
+}
