@@ -1,6 +1,6 @@
 <configuration>
   <appender name="FILE" class="ch.qos.logback.core.FileAppender">
-    <file>target/test.log</file>
+    <file>${test.log:-target/test.log}</file>
     <append>false</append>
     <encoder>
       <pattern>%d{HH:mm:ss.SSS} %-5level [%thread] %logger{0} %msg %kvp%n</pattern>

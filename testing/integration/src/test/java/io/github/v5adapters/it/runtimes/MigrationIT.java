@@ -1,0 +1,126 @@
+package io.github.v5adapters.it.runtimes;
+
+import static io.github.v5adapters.it.Numbers.PATIENCE;
+import static io.github.v5adapters.it.Numbers.SUBSCRIPTION;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.github.v5adapters.client.V5ClientAdapter;
+import io.github.v5adapters.it.Numbers;
+import io.github.v5adapters.resolver.ClientApi;
+import io.github.v5adapters.testing.broker.BrokerExtension;
+import io.github.v5adapters.testing.broker.Pulsar;
+import io.github.v5adapters.testing.broker.Topics;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
+import java.util.stream.IntStream;
+import org.apache.pulsar.client.api.Consumer;
+import org.apache.pulsar.client.api.ConsumerBuilder;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.Producer;
+import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.Schema;
+import org.apache.pulsar.client.api.SubscriptionType;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** The two procedures of PIP-496. */
+@ExtendWith(BrokerExtension.class)
+class MigrationIT {
+    private final String classic = Topics.newName("persistent");
+    private final String scalable = classic.replace("persistent://", "topic://");
+    private final Pulsar pulsar;
+
+    MigrationIT(Pulsar pulsar) throws Exception {
+        this.pulsar = pulsar;
+        pulsar.admin().topics().createPartitionedTopic(classic, 2);
+    }
+
+    @Test
+    void aSharedPipelineKeepsItsCursorAndRunsThroughTheMigration() throws Exception {
+        Set<Integer> expected = runOnV4(SubscriptionType.Shared);
+        IntStream.range(200, 1_200).forEach(expected::add);
+        Set<Integer> received = ConcurrentHashMap.newKeySet();
+        try (PulsarClient client =
+                V5ClientAdapter.create(PulsarClient.builder().serviceUrl(pulsar.serviceUrl()), ClientApi.V5)) {
+            consumer(client, classic, SubscriptionType.Shared)
+                    .messageListener((self, message) -> {
+                        received.add(message.getValue());
+                        var unused = self.acknowledgeAsync(message);
+                    })
+                    .subscribe();
+            Producer<Integer> producer =
+                    client.newProducer(Schema.INT32).topic(classic).create();
+            FutureTask<Void> load = new FutureTask<>(() -> send(producer, 200, 1_000));
+            new Thread(load).start();
+            await().atMost(PATIENCE).until(() -> received.contains(250));
+
+            pulsar.admin().scalableTopics().migrateToScalable(classic, false);
+
+            load.get();
+            send(producer, 1_000, 1_200);
+            await().atMost(PATIENCE).until(() -> received.containsAll(expected));
+            assertThat(received).isEqualTo(expected);
+            new Numbers(pulsar, scalable).awaitNoBacklog();
+        }
+    }
+
+    @Test
+    void anOrderedPipelineResumesWhereItStopped() throws Exception {
+        Set<Integer> expected = runOnV4(SubscriptionType.Failover);
+        IntStream.range(200, 400).forEach(expected::add);
+
+        pulsar.admin().scalableTopics().migrateToScalable(classic, false);
+
+        try (PulsarClient client = V5ClientAdapter.create(PulsarClient.builder().serviceUrl(pulsar.serviceUrl()))) {
+            Consumer<Integer> consumer =
+                    consumer(client, scalable, SubscriptionType.Failover).subscribe();
+            send(client.newProducer(Schema.INT32).topic(scalable).create(), 200, 400);
+            List<Integer> received = process(consumer, expected.size());
+            assertThat(new TreeSet<>(received)).isEqualTo(expected);
+            Results.assertInKeyOrder(received);
+            new Numbers(pulsar, scalable).awaitNoBacklog();
+        }
+    }
+
+    /** Publishes 200 numbers and processes 120 with Pulsar's v4 client. Returns the rest. */
+    private Set<Integer> runOnV4(SubscriptionType type) throws Exception {
+        try (Consumer<Integer> consumer = consumer(pulsar.v4(), classic, type).subscribe();
+                Producer<Integer> producer =
+                        pulsar.v4().newProducer(Schema.INT32).topic(classic).create()) {
+            send(producer, 0, 200);
+            Set<Integer> rest = new TreeSet<>(IntStream.range(0, 200).boxed().toList());
+            process(consumer, 120).forEach(rest::remove);
+            return rest;
+        }
+    }
+
+    private static ConsumerBuilder<Integer> consumer(PulsarClient client, String topic, SubscriptionType type) {
+        return client.newConsumer(Schema.INT32)
+                .topic(topic)
+                .subscriptionName(SUBSCRIPTION)
+                .subscriptionType(type);
+    }
+
+    private static Void send(Producer<Integer> producer, int from, int to) throws Exception {
+        for (int n = from; n < to; n++) {
+            producer.newMessage().key(Numbers.keyOf(n)).value(n).send();
+        }
+        return null;
+    }
+
+    private static List<Integer> process(Consumer<Integer> consumer, int count) throws Exception {
+        List<Integer> numbers = new ArrayList<>();
+        while (numbers.size() < count) {
+            Message<Integer> message = consumer.receive((int) PATIENCE.toSeconds(), SECONDS);
+            numbers.add(message.getValue());
+            consumer.acknowledge(message);
+        }
+        return numbers;
+    }
+}

@@ -1,0 +1,5 @@
+/** TLS and tokens, with keys made at test time. */
+@NullMarked
+package io.github.v5adapters.it.security;
+
+import org.jspecify.annotations.NullMarked;
