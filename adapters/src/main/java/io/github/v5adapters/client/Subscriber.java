@@ -6,11 +6,10 @@ import static org.apache.pulsar.client.api.v5.config.SubscriptionInitialPosition
 
 import io.github.v5adapters.internal.Clients;
 import io.github.v5adapters.internal.Layout;
-import io.github.v5adapters.internal.PulsarExceptions;
 import io.github.v5adapters.internal.Retries;
 import io.github.v5adapters.internal.Schemas;
 import io.github.v5adapters.internal.TopicNames;
-import java.time.Duration;
+import io.github.v5adapters.source.HandOver;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -22,8 +21,6 @@ import org.apache.pulsar.client.api.v5.QueueConsumer;
 import org.apache.pulsar.client.api.v5.StreamConsumer;
 import org.apache.pulsar.client.api.v5.config.SubscriptionInitialPosition;
 import org.apache.pulsar.client.api.v5.schema.Schema;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Subscribes the V5 consumers behind one v4 consumer.
@@ -34,11 +31,6 @@ import org.slf4j.LoggerFactory;
  * subscription, and a segment that is attached later starts at its beginning.
  */
 final class Subscriber<T> {
-    private static final Logger LOG = LoggerFactory.getLogger(V5ClientAdapter.class);
-
-    /** How long a joining consumer keeps waiting for the others to acknowledge what they hold. */
-    private static final Duration HAND_OVER_LIMIT = Duration.ofMinutes(5);
-
     private final ClientContext context;
     private final PulsarClient client;
     private final Schema<T> schema;
@@ -79,12 +71,11 @@ final class Subscriber<T> {
     CompletableFuture<Map<String, StreamConsumer<T>>> streams(List<String> topics) {
         context.warnings.once("With V5, Exclusive, Failover and Key_Shared subscriptions are all streams: order is per"
                 + " key, not per topic, and several consumers share the keys. None is refused or stands by.");
-        long deadline = System.nanoTime() + HAND_OVER_LIMIT.toNanos();
         return context.router
                 .requireMigrated(topics)
                 .thenCompose(scalable -> PerTopic.open(
                         topics,
-                        topic -> place(topic).thenCompose(start -> stream(topic, start, deadline)),
+                        topic -> place(topic).thenCompose(start -> stream(topic, start)),
                         stream -> stream.async().close()));
     }
 
@@ -106,7 +97,7 @@ final class Subscriber<T> {
         return queue(topic, LATEST)
                 .thenCompose(queue -> queue.async().close())
                 .thenApply(closed -> true)
-                .exceptionallyCompose(failure -> isBusy(failure)
+                .exceptionallyCompose(failure -> HandOver.isBusy(failure)
                         ? completedFuture(true) // another consumer has made it meanwhile
                         : CompletableFuture.failedFuture(failure));
     }
@@ -120,31 +111,18 @@ final class Subscriber<T> {
                 .whenComplete((queue, failure) -> builder.subscriptionInitialPosition(EARLIEST));
     }
 
-    private CompletableFuture<StreamConsumer<T>> stream(
-            String topic, SubscriptionInitialPosition start, long deadline) {
-        // The broker takes a name that it knows for a reconnect, so two consumers of one name would displace each
-        // other.
+    private CompletableFuture<StreamConsumer<T>> stream(String topic, SubscriptionInitialPosition start) {
+        return HandOver.await("'" + topic + "'", () -> join(topic, start), context::isClosing);
+    }
+
+    private CompletableFuture<StreamConsumer<T>> join(String topic, SubscriptionInitialPosition start) {
+        // The broker takes a known name for a reconnect, so two consumers of one name would displace each other.
         var builder = client.newStreamConsumer(schema)
                 .topic(TopicNames.scalable(topic))
                 .consumerName(name + "-" + randomName())
                 .subscriptionInitialPosition(start);
         configure.accept(builder);
         return Retries.creating(builder::subscribeAsync, context::isClosing)
-                .whenComplete((stream, failure) -> builder.subscriptionInitialPosition(EARLIEST))
-                .exceptionallyCompose(failure -> {
-                    if (!isBusy(failure) || context.isClosing() || System.nanoTime() - deadline > 0) {
-                        return CompletableFuture.failedFuture(failure);
-                    }
-                    LOG.warn(
-                            "Another consumer of '{}' has yet to acknowledge what it holds, or is a Shared one. Subscribing again.",
-                            topic);
-                    return stream(topic, start, deadline);
-                });
-    }
-
-    private static boolean isBusy(Throwable failure) {
-        PulsarClientException cause = PulsarExceptions.toV4(failure);
-        return cause instanceof PulsarClientException.ConsumerBusyException
-                || cause instanceof PulsarClientException.ConsumerAssignException;
+                .whenComplete((stream, failure) -> builder.subscriptionInitialPosition(EARLIEST));
     }
 }

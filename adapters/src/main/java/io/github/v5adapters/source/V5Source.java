@@ -6,12 +6,14 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.github.v5adapters.internal.Internal;
 import io.github.v5adapters.internal.PulsarExceptions;
 import io.github.v5adapters.internal.ReceiveFailures;
+import io.github.v5adapters.internal.Retries;
 import io.github.v5adapters.internal.SegmentPosition;
 import io.github.v5adapters.message.MessageView;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -21,6 +23,7 @@ import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.v5.Message;
 import org.apache.pulsar.client.api.v5.QueueConsumer;
 import org.apache.pulsar.client.api.v5.StreamConsumer;
+import org.apache.pulsar.client.api.v5.StreamConsumerBuilder;
 import org.apache.pulsar.client.api.v5.Transaction;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +58,25 @@ public final class V5Source<T> implements AutoCloseable {
         consumer = builder.consumer;
         ackOnCheckpoint = options.ackOnCheckpoint();
         acks = builder.acks.apply(options);
+    }
+
+    /**
+     * Subscribes a consumer for {@link #stream}, however slowly the subscription's other consumers make room for it.
+     *
+     * <p><b>Do not wait for the result on a thread that checkpoints need.</b> The others give up a segment only when
+     * they have acknowledged all that they received from it, and with {@link Builder#ackOnCheckpoint()} that takes a
+     * commit. V5's own {@code subscribe} fails after the client's operation timeout; this one tries again for five
+     * minutes, and also after a dropped connection.
+     *
+     * @param builder must not change until the future ends. Give it {@code EARLIEST}: V5 applies the initial position
+     *     to every segment without a cursor, so {@code LATEST} skips what a split put there while no consumer ran.
+     * @return a future that fails with a v4 {@link PulsarClientException}. It completes on Pulsar's threads, so its
+     *     callbacks must not block. If it is cancelled, the consumer is closed when it arrives.
+     */
+    public static <T> CompletableFuture<StreamConsumer<T>> subscribeAsync(StreamConsumerBuilder<T> builder) {
+        requireNonNull(builder, "builder");
+        return HandOver.await(
+                "the subscription", () -> Retries.creating(builder::subscribeAsync, () -> false), () -> false);
     }
 
     /**
