@@ -14,10 +14,79 @@
   <name>V5 Adapters: Spring example</name>
   <description>Spring on scalable topics. Not published.</description>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- Before Spring Boot's, which would put Pulsar back to 4.x. Under spring-boot-starter-parent, set the property
+           pulsar.version instead. -->
+      <dependency>
+        <groupId>org.apache.pulsar</groupId>
+        <artifactId>pulsar-bom</artifactId>
+        <version>${pulsar.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <!-- The admin client needs it, and only Spring Boot's older Pulsar BOM lists it. -->
+      <dependency>
+        <groupId>org.apache.pulsar</groupId>
+        <artifactId>pulsar-package-core</artifactId>
+        <version>${pulsar.version}</version>
+      </dependency>
+      <!-- Brings Spring for Apache Pulsar 2.0.4. -->
+      <dependency>
+        <groupId>org.springframework.boot</groupId>
+        <artifactId>spring-boot-dependencies</artifactId>
+        <version>4.0.5</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <!-- For this build only: its parent manages an older version than Spring Boot's logback-core. -->
+      <dependency>
+        <groupId>ch.qos.logback</groupId>
+        <artifactId>logback-classic</artifactId>
+        <version>1.5.32</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.github.v5adapters</groupId>
       <artifactId>v5-adapters</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-pulsar</artifactId>
+      <exclusions>
+        <!-- The shaded client has classes of the same names as those that V5 runs on. -->
+        <exclusion>
+          <groupId>org.apache.pulsar</groupId>
+          <artifactId>pulsar-client-all</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- Spring needs the admin client, which was part of the excluded jar. -->
+    <dependency>
+      <groupId>org.apache.pulsar</groupId>
+      <artifactId>pulsar-client-admin-original</artifactId>
+    </dependency>
+
+    <dependency>
+      <groupId>io.github.v5adapters</groupId>
+      <artifactId>v5-test-broker</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

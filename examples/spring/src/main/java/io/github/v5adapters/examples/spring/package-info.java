@@ -1,0 +1,5 @@
+/** A Spring Boot application on a scalable topic. Only the client bean knows of this library. */
+@NullMarked
+package io.github.v5adapters.examples.spring;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,182 @@
+package io.github.v5adapters.examples.spring;
+
+import static io.github.v5adapters.examples.spring.Boot.await;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.v5adapters.examples.spring.Listeners.Recorder;
+import io.github.v5adapters.testing.broker.BrokerExtension;
+import io.github.v5adapters.testing.broker.Pulsar;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.MapPropertySource;
+import org.springframework.pulsar.annotation.EnablePulsar;
+import org.springframework.pulsar.core.ConsumerBuilderCustomizer;
+import org.springframework.pulsar.core.PulsarTemplate;
+
+/** Spring Boot's own template and containers on the example's client bean. A test's listener has a child context. */
+@ExtendWith(BrokerExtension.class)
+class ListenersIT {
+    private static final String SUBSCRIPTION = "spring";
+    private static final int KEYS = 16;
+
+    private static Pulsar pulsar;
+    private static ConfigurableApplicationContext boot;
+
+    private final AnnotationConfigApplicationContext child = new AnnotationConfigApplicationContext();
+    private String topic;
+
+    @EnableAutoConfiguration
+    static class QuickRedelivery {
+        @Bean
+        ConsumerBuilderCustomizer<?> quickRedelivery() {
+            return builder -> builder.negativeAckRedeliveryDelay(100, MILLISECONDS);
+        }
+    }
+
+    @EnablePulsar
+    static class Annotations {}
+
+    @BeforeAll
+    static void startBoot(Pulsar shared) {
+        pulsar = shared;
+        boot = Boot.application(pulsar, ClientConfiguration.class, QuickRedelivery.class)
+                .run("--spring.pulsar.consumer.subscription.name=" + SUBSCRIPTION);
+    }
+
+    @AfterAll
+    static void stopBoot() {
+        boot.close();
+    }
+
+    @BeforeEach
+    void createTopic() throws Exception {
+        topic = pulsar.topics().create(2);
+    }
+
+    @AfterEach
+    void stopListener() {
+        child.close();
+    }
+
+    static Stream<Class<? extends Recorder>> ordered() {
+        return Stream.of(
+                Listeners.DefaultWithRecordAcks.class,
+                Listeners.DefaultWithBatchAcks.class,
+                Listeners.DefaultInBatches.class,
+                Listeners.KeySharedOnTwoThreads.class);
+    }
+
+    static Stream<Class<? extends Recorder>> shared() {
+        return Stream.of(
+                Listeners.SharedWithRecordAcks.class,
+                Listeners.SharedWithBatchAcks.class,
+                Listeners.SharedInBatches.class);
+    }
+
+    @ParameterizedTest
+    @MethodSource("ordered")
+    void anOrderedListenerGetsEachKeyInOrderAcrossASplit(Class<? extends Recorder> type) throws Exception {
+        Recorder listener = start(type);
+
+        sendAcrossASplit(400);
+
+        awaitFinishedAndAcknowledged(listener, 400);
+        assertKeyOrder(listener);
+    }
+
+    @ParameterizedTest
+    @MethodSource("shared")
+    void aSharedListenerGetsEverythingAcrossASplit(Class<? extends Recorder> type) throws Exception {
+        Recorder listener = start(type);
+
+        sendAcrossASplit(400);
+
+        awaitFinishedAndAcknowledged(listener, 400);
+    }
+
+    @ParameterizedTest
+    @MethodSource({"ordered", "shared"})
+    void aRecordStaysUnacknowledgedAndComesAgainWhileItsListenerThrows(Class<? extends Recorder> type)
+            throws Exception {
+        Recorder listener = start(type);
+        listener.poison = 7;
+
+        send(0, 100);
+        await().until(() -> listener.failures.get() >= 2);
+        send(100, 200); // the acks of later batches, cumulative or not, must not cover it
+        int failures = listener.failures.get();
+        await().until(() -> listener.failures.get() >= failures + 5);
+        assertThat(pulsar.topics().backlog(topic, SUBSCRIPTION)).isPositive();
+
+        listener.poison = -1;
+        awaitFinishedAndAcknowledged(listener, 200);
+    }
+
+    @Test
+    void aReaderGetsEachKeyInOrderFromTheStartOfASplitTopic() throws Exception {
+        sendAcrossASplit(200);
+
+        Recorder reader = start(Listeners.FromEarliest.class);
+
+        await().untilAsserted(() -> assertThat(reader.finished).containsExactlyInAnyOrderElementsOf(numbers(200)));
+        assertKeyOrder(reader);
+    }
+
+    private Recorder start(Class<? extends Recorder> type) {
+        child.setParent(boot);
+        child.getEnvironment().getPropertySources().addFirst(new MapPropertySource("test", Map.of("topic", topic)));
+        child.register(Annotations.class, type);
+        child.refresh();
+        return child.getBean(type);
+    }
+
+    private void sendAcrossASplit(int count) throws Exception {
+        send(0, count / 2);
+        pulsar.topics().split(topic);
+        send(count / 2, count);
+    }
+
+    @SuppressWarnings("unchecked") // Spring Boot's one template serves every type
+    private void send(int from, int to) {
+        PulsarTemplate<Integer> template = boot.getBean(PulsarTemplate.class);
+        List<? extends CompletableFuture<?>> sends = IntStream.range(from, to)
+                .mapToObj(number -> template.newMessage(number)
+                        .withTopic(topic)
+                        .withMessageCustomizer(message -> message.key("key-" + number % KEYS))
+                        .sendAsync())
+                .toList();
+        sends.forEach(CompletableFuture::join);
+    }
+
+    private void awaitFinishedAndAcknowledged(Recorder listener, int count) {
+        await().untilAsserted(() -> assertThat(listener.finished).hasSameElementsAs(numbers(count)));
+        Boot.awaitNoBacklog(pulsar, topic, SUBSCRIPTION);
+    }
+
+    /** Of first deliveries: a dropped connection may repeat some. */
+    private static void assertKeyOrder(Recorder listener) {
+        assertThat(listener.finished.stream().distinct().collect(groupingBy(number -> number % KEYS)))
+                .allSatisfy((key, numbers) -> assertThat(numbers).isSorted());
+    }
+
+    private static List<Integer> numbers(int count) {
+        return IntStream.range(0, count).boxed().toList();
+    }
+}
