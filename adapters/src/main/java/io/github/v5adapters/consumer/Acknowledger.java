@@ -36,13 +36,13 @@ final class Acknowledger<T> {
     }
 
     void cumulative(MessageId id, @Nullable Transaction transaction) throws PulsarClientException {
-        if (!options.allowsCumulativeAcks()) {
+        if (!options.allowsCumulativeAcks() && !SpringAcks.isCaller()) {
             throw new PulsarClientException.InvalidConfigurationException("Cannot acknowledge cumulatively on the "
                     + options.type() + " subscription of '" + topic + "': acknowledge each message.");
         }
         SegmentPosition at = locate(id);
         for (Feed<T> feed : feeds) {
-            if (((StreamFeed<T>) feed).acknowledgeThrough(at.position(), transaction)) {
+            if (feed.acknowledgeThrough(at.position(), transaction)) {
                 return;
             }
         }

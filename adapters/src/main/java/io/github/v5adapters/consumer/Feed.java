@@ -65,6 +65,10 @@ abstract sealed class Feed<T> implements Inbox<T>, AutoCloseable permits QueueFe
     /** Acknowledges the message at a position, if this topic has it open. */
     abstract boolean acknowledge(MessageId position, @Nullable Transaction transaction) throws PulsarClientException;
 
+    /** Completes a record of this topic, and all that the application received from it before and still holds. */
+    abstract boolean acknowledgeThrough(MessageId position, @Nullable Transaction transaction)
+            throws PulsarClientException;
+
     /** Deals with an individual ack that no topic has open. */
     abstract void acknowledgeUnknown(MessageId id, @Nullable Transaction transaction) throws PulsarClientException;
 

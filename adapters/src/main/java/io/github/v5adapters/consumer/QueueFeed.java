@@ -4,6 +4,7 @@ import io.github.v5adapters.message.MessageIds;
 import io.github.v5adapters.producer.V5TransactionAdapter;
 import io.github.v5adapters.source.V5Source;
 import java.util.List;
+import java.util.OptionalLong;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.transaction.Transaction;
@@ -41,6 +42,20 @@ final class QueueFeed<T> extends Feed<T> {
             V5Source.completeIn(record.delivery, v5(transaction));
             // A transaction takes one ack of a message, so any earlier deliveries of it just go back.
             settle(List.of(record), delivery -> delivery.fail(nacked));
+        }
+        return true;
+    }
+
+    /** Only for {@link SpringAcks}. */
+    @Override
+    synchronized boolean acknowledgeThrough(MessageId position, @Nullable Transaction transaction)
+            throws PulsarClientException {
+        OptionalLong last = open.numberOf(position);
+        if (last.isEmpty()) {
+            return false;
+        }
+        for (OpenRecord<T> record : open.heldWhile(held -> held.number <= last.getAsLong())) {
+            acknowledge(record.position(), transaction);
         }
         return true;
     }

@@ -61,7 +61,7 @@ final class StreamFeed<T> extends Feed<T> {
         return record != null;
     }
 
-    /** Completes a record of this topic, and all that the application received from it before and still holds. */
+    @Override
     synchronized boolean acknowledgeThrough(MessageId position, @Nullable Transaction transaction)
             throws PulsarClientException {
         requireNoTransaction(transaction);

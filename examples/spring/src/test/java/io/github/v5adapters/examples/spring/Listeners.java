@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.springframework.context.annotation.Bean;
 import org.springframework.pulsar.annotation.PulsarListener;
+import org.springframework.pulsar.annotation.PulsarListenerConsumerBuilderCustomizer;
 import org.springframework.pulsar.annotation.PulsarReader;
 
 /** One bean for each way to listen. */
@@ -77,6 +79,32 @@ final class Listeners {
 
     static class KeySharedOnTwoThreads extends Recorder {
         @PulsarListener(topics = TOPIC, subscriptionType = Key_Shared, concurrency = "2")
+        void listen(Integer number) {
+            process(number);
+        }
+    }
+
+    /** Spring does not learn this type, and acknowledges cumulatively. */
+    static class SharedByCustomizer extends Recorder {
+        @Bean
+        static PulsarListenerConsumerBuilderCustomizer<Integer> shared() {
+            return builder -> builder.subscriptionType(Shared);
+        }
+
+        @PulsarListener(topics = TOPIC, consumerCustomizer = "shared")
+        void listen(Integer number) {
+            process(number);
+        }
+    }
+
+    /** Nor this one. */
+    static class KeySharedByCustomizer extends Recorder {
+        @Bean
+        static PulsarListenerConsumerBuilderCustomizer<Integer> keyShared() {
+            return builder -> builder.subscriptionType(Key_Shared);
+        }
+
+        @PulsarListener(topics = TOPIC, consumerCustomizer = "keyShared")
         void listen(Integer number) {
             process(number);
         }

@@ -80,14 +80,16 @@ class ListenersIT {
                 Listeners.DefaultWithRecordAcks.class,
                 Listeners.DefaultWithBatchAcks.class,
                 Listeners.DefaultInBatches.class,
-                Listeners.KeySharedOnTwoThreads.class);
+                Listeners.KeySharedOnTwoThreads.class,
+                Listeners.KeySharedByCustomizer.class);
     }
 
     static Stream<Class<? extends Recorder>> shared() {
         return Stream.of(
                 Listeners.SharedWithRecordAcks.class,
                 Listeners.SharedWithBatchAcks.class,
-                Listeners.SharedInBatches.class);
+                Listeners.SharedInBatches.class,
+                Listeners.SharedByCustomizer.class);
     }
 
     @ParameterizedTest
