@@ -14,10 +14,72 @@
   <name>V5 Adapters: Flink example</name>
   <description>Flink on scalable topics. Not published.</description>
 
+  <properties>
+    <!-- Set both to run against your own broker. -->
+    <pulsar.serviceUrl/>
+    <pulsar.webServiceUrl/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.v5adapters</groupId>
       <artifactId>v5-adapters</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-clients</artifactId>
+      <version>2.3.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.v5adapters</groupId>
+      <artifactId>v5-test-broker</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>flink</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>java</executable>
+                  <arguments>
+                    <argument>--enable-native-access=ALL-UNNAMED</argument>
+                    <argument>-Dsun.misc.unsafe.memory.access=allow</argument>
+                    <argument>-Dpulsar.serviceUrl=${pulsar.serviceUrl}</argument>
+                    <argument>-Dpulsar.webServiceUrl=${pulsar.webServiceUrl}</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>io.github.v5adapters.examples.flink.FlinkExample</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,49 @@
+package io.github.v5adapters.examples.flink;
+
+import io.github.v5adapters.producer.V5ProducerAdapter;
+import java.io.IOException;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.pulsar.client.api.Schema;
+import org.apache.pulsar.client.api.TypedMessageBuilder;
+import org.apache.pulsar.client.api.v5.PulsarClient;
+
+/** Writes to a scalable topic at least once: no checkpoint completes before the broker has stored what preceded it. */
+record ScalableTopicSink(String serviceUrl, String topic) implements Sink<Event> {
+    @Override
+    public SinkWriter<Event> createWriter(WriterInitContext context) throws IOException {
+        PulsarClient client = PulsarClient.builder().serviceUrl(serviceUrl).build();
+        try {
+            return new Writer(client, V5ProducerAdapter.create(client, Schema.STRING, v5 -> v5.topic(topic)));
+        } catch (IOException | RuntimeException e) {
+            client.shutdown();
+            throw e;
+        }
+    }
+
+    private record Writer(PulsarClient client, V5ProducerAdapter<String> producer) implements SinkWriter<Event> {
+        // snippet: flink-sink
+        @Override
+        public void write(Event event, Context context) {
+            TypedMessageBuilder<String> message = producer.newMessage().value(event.value());
+            if (event.key() != null) {
+                message.key(event.key());
+            }
+            var unused = message.sendAsync(); // blocks at the client's memory limit; the barrier reports a failure
+        }
+
+        @Override
+        public void flush(boolean endOfInput) throws IOException {
+            producer.barrier(); // the producer's own flush() can miss a send that failed earlier
+        }
+        // end snippet
+
+        @Override
+        public void close() throws IOException {
+            try (client) {
+                producer.close();
+            }
+        }
+    }
+}
