@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd"
+         child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>io.github.v5adapters</groupId>
@@ -10,6 +11,7 @@
 
   <name>V5 Adapters for Apache Pulsar</name>
   <description>Pulsar's V5 client and scalable topics behind the classic client API.</description>
+  <url>${release.url}</url>
 
   <licenses>
     <license>
@@ -17,6 +19,18 @@
       <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
     </license>
   </licenses>
+
+  <developers>
+    <developer>
+      <name>${release.developer}</name>
+      <email>${release.email}</email>
+    </developer>
+  </developers>
+
+  <scm child.scm.url.inherit.append.path="false" child.scm.connection.inherit.append.path="false">
+    <url>${release.url}</url>
+    <connection>scm:git:${release.url}</connection>
+  </scm>
 
   <!-- The published modules. Examples and test modules join through the profiles below. -->
   <modules>
@@ -28,6 +42,17 @@
 
   <properties>
     <revision>0.1.0</revision>
+    <!-- The time of every entry in every jar, so that two builds give the same bytes. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- A released version that this one must stay compatible with. Empty: no check. -->
+    <api.baseline/>
+    <!-- What only the project's owner can give. A signed release needs all three: see CONTRIBUTING.md. -->
+    <release.url/>
+    <release.developer/>
+    <release.email/>
+    <!-- A module is installed and published only if it sets this to false. This parent does not. -->
+    <unpublished>true</unpublished>
+
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
 
@@ -126,6 +151,15 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${project.build.directory}/licence</directory>
+      </resource>
+    </resources>
+
     <pluginManagement>
       <plugins>
         <plugin>
@@ -143,6 +177,17 @@
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
+          <configuration>
+            <skip>${unpublished}</skip>
+          </configuration>
+        </plugin>
+        <!-- The only way out of this build is the release profile's bundle. -->
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+          <configuration>
+            <skip>true</skip>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
@@ -159,6 +204,12 @@
           <version>3.5.6</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <!-- These tests end before the optimizing compiler could pay off. Mockito attaches an agent. -->
+            <argLine>
+              -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+EnableDynamicAgentLoading
+              --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow
+            </argLine>
           </configuration>
         </plugin>
         <!-- *IT classes run against a real broker in `mvn verify`. -->
@@ -174,6 +225,37 @@
               <goals>
                 <goal>integration-test</goal>
                 <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <groupId>com.github.siom79.japicmp</groupId>
+          <artifactId>japicmp-maven-plugin</artifactId>
+          <version>0.27.0</version>
+          <configuration>
+            <!-- Reads as true only while no baseline is named. -->
+            <skip>true${api.baseline}</skip>
+            <oldVersion>
+              <dependency>
+                <groupId>${project.groupId}</groupId>
+                <artifactId>${project.artifactId}</artifactId>
+                <version>${api.baseline}</version>
+              </dependency>
+            </oldVersion>
+            <parameter>
+              <onlyModified>true</onlyModified>
+              <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+              <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+              <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+            </parameter>
+          </configuration>
+          <executions>
+            <execution>
+              <!-- Before a release is signed and bundled. -->
+              <phase>post-integration-test</phase>
+              <goals>
+                <goal>cmp</goal>
               </goals>
             </execution>
           </executions>
@@ -194,6 +276,74 @@
             </goals>
             <configuration>
               <version>[21,)</version>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.7.0</version>
+        <executions>
+          <execution>
+            <id>published-dependencies</id>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <skip>${unpublished}</skip>
+              <rules>
+                <bannedDependencies>
+                  <message>A published module may depend only on JSpecify and on what pulsar-client-v5 brings.</message>
+                  <searchTransitive>false</searchTransitive>
+                  <excludes>
+                    <exclude>*</exclude>
+                  </excludes>
+                  <includes>
+                    <include>*:*:*:*:test</include>
+                    <include>io.swagger.core.v3:swagger-annotations-jakarta:*:*:provided</include>
+                    <include>io.github.v5adapters:v5-ack-tracker</include>
+                    <include>io.github.v5adapters:v5-resolver</include>
+                    <include>org.jspecify:jspecify</include>
+                    <include>org.apache.pulsar:pulsar-client-v5</include>
+                    <include>org.apache.pulsar:pulsar-client-original</include>
+                    <include>org.apache.pulsar:pulsar-client-admin-api</include>
+                    <include>org.slf4j:slf4j-api</include>
+                  </includes>
+                </bannedDependencies>
+                <bannedDependencies>
+                  <message>A published module may not bring Kotlin, even through another library.</message>
+                  <excludes>
+                    <exclude>org.jetbrains.kotlin*</exclude>
+                  </excludes>
+                  <includes>
+                    <include>*:*:*:*:test</include>
+                  </includes>
+                </bannedDependencies>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>licence</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <skip>${unpublished}</skip>
+              <outputDirectory>${project.build.directory}/licence/META-INF</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>${project.basedir}/..</directory>
+                  <includes>
+                    <include>LICENSE</include>
+                  </includes>
+                </resource>
+              </resources>
             </configuration>
           </execution>
         </executions>
@@ -253,6 +403,30 @@
                 <arg>${errorprone.args} -Xep:NullAway:OFF -Xep:RequireExplicitNullMarking:OFF</arg>
               </compilerArgs>
             </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Users get poms that stand alone: no parent, no property, no test dependency. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.8.0</version>
+        <configuration>
+          <skip>${unpublished}</skip>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+          <updatePomFile>true</updatePomFile>
+          <pomElements>
+            <name>expand</name>
+            <description>expand</description>
+            <profiles>remove</profiles>
+          </pomElements>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
           </execution>
         </executions>
       </plugin>
@@ -349,6 +523,159 @@
       </properties>
       <build>
         <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
+    <!-- mvn -Pinstall: the three jars and the BOM, into the local repository. -->
+    <profile>
+      <id>install</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+        <spotless.check.skip>true</spotless.check.skip>
+      </properties>
+      <build>
+        <defaultGoal>install</defaultGoal>
+      </build>
+    </profile>
+    <!-- mvn -Prelease [-Dgpg.skip]: target/central-publishing/central-bundle.zip. It uploads nothing. -->
+    <profile>
+      <id>release</id>
+      <properties>
+        <gpg.skip>false</gpg.skip>
+      </properties>
+      <build>
+        <defaultGoal>clean verify</defaultGoal>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>release-metadata</id>
+                <inherited>false</inherited>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <!-- Central takes no unsigned bundle, so a trial without a key may lack these too. -->
+                  <skip>${gpg.skip}</skip>
+                  <rules>
+                    <requireProperty>
+                      <property>release.url</property>
+                      <regex>https://.+</regex>
+                      <regexMessage>Set release.url to the https:// address of the Git repository, or try the release unsigned with -Dgpg.skip.</regexMessage>
+                    </requireProperty>
+                    <requireProperty>
+                      <property>release.developer</property>
+                      <regex>.+</regex>
+                      <regexMessage>Set release.developer to the maintainer's name.</regexMessage>
+                    </requireProperty>
+                    <requireProperty>
+                      <property>release.email</property>
+                      <regex>.+@.+</regex>
+                      <regexMessage>Set release.email to the maintainer's email address.</regexMessage>
+                    </requireProperty>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>javadoc-licence</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy-resources</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/reports/apidocs</outputDirectory>
+                  <resources>
+                    <resource>
+                      <directory>${project.build.directory}/licence</directory>
+                    </resource>
+                  </resources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>flatten-maven-plugin</artifactId>
+            <configuration>
+              <pomElements>
+                <url>expand</url>
+                <developers>expand</developers>
+                <scm>expand</scm>
+              </pomElements>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <skip>${unpublished}</skip>
+              <outputDirectory>${project.build.directory}/reports</outputDirectory>
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <quiet>true</quiet>
+              <locale>en</locale>
+              <use>false</use>
+              <detectJavaApiLink>false</detectJavaApiLink>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <bottom>Licensed under Apache-2.0. Independent of the Apache Software Foundation.</bottom>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>sign</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.sonatype.central</groupId>
+            <artifactId>central-publishing-maven-plugin</artifactId>
+            <version>0.12.0</version>
+            <configuration>
+              <!-- Literal values, which no property overrides: either one, changed, would call Central. -->
+              <skipUpload>true</skipUpload>
+              <ignorePublishedComponents>false</ignorePublishedComponents>
+              <skipPublishing>${unpublished}</skipPublishing>
+            </configuration>
+            <executions>
+              <execution>
+                <id>bundle</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>publish</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
       </build>
     </profile>
   </profiles>

@@ -14,6 +14,10 @@
   <name>V5 Adapters: ack tracker</name>
   <description>Lets stream records finish in any order, and acknowledges only the completed prefix.</description>
 
+  <properties>
+    <unpublished>false</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>net.jqwik</groupId>
@@ -35,6 +39,10 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>com.github.siom79.japicmp</groupId>
+        <artifactId>japicmp-maven-plugin</artifactId>
+      </plugin>
       <!-- InterleavingsIT needs no broker, but is too slow for `mvn test`. Lincheck attaches an agent. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

@@ -14,6 +14,10 @@
   <name>V5 Adapters</name>
   <description>Pulsar's V5 client and scalable topics behind the classic (v4) client interfaces.</description>
 
+  <properties>
+    <unpublished>false</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.v5adapters</groupId>
@@ -71,4 +75,45 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <configuration>
+            <legacyMode>true</legacyMode>
+            <excludePackageNames>io.github.v5adapters.internal:io.github.v5adapters.consumer</excludePackageNames>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+
+    <plugins>
+      <!-- An automatic module: Pulsar's client jars split packages, so no descriptor can require them. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Automatic-Module-Name>io.github.v5adapters</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <groupId>com.github.siom79.japicmp</groupId>
+        <artifactId>japicmp-maven-plugin</artifactId>
+        <configuration>
+          <parameter>
+            <excludes>
+              <exclude>io.github.v5adapters.internal</exclude>
+              <exclude>io.github.v5adapters.consumer</exclude>
+              <exclude>@io.github.v5adapters.internal.Internal</exclude>
+            </excludes>
+          </parameter>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

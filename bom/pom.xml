@@ -11,10 +11,13 @@
   </parent>
 
   <artifactId>v5-bom</artifactId>
+  <packaging>pom</packaging>
   <name>V5 Adapters: BOM</name>
   <description>Matching versions of the V5 Adapters for Apache Pulsar.</description>
 
-  <packaging>pom</packaging>
+  <properties>
+    <unpublished>false</unpublished>
+  </properties>
 
   <dependencyManagement>
     <dependencies>
@@ -35,4 +38,20 @@
       </dependency>
     </dependencies>
   </dependencyManagement>
+
+  <build>
+    <plugins>
+      <!-- Only the list above: nothing of the parent's may steer the versions in a user's build. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <configuration>
+          <pomElements>
+            <dependencyManagement>extended_interpolate</dependencyManagement>
+            <dependencies>remove</dependencies>
+          </pomElements>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -14,6 +14,10 @@
   <name>V5 Adapters: resolver</name>
   <description>Picks Pulsar's V4 or V5 client API for a component, or says why neither can serve.</description>
 
+  <properties>
+    <unpublished>false</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.pulsar</groupId>
@@ -43,11 +47,8 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- These tests end before the optimizing compiler could pay off. -->
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
-        </configuration>
+        <groupId>com.github.siom79.japicmp</groupId>
+        <artifactId>japicmp-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>
