@@ -23,7 +23,11 @@
   <dependencies>
     <dependency>
       <groupId>io.github.v5adapters</groupId>
-      <artifactId>v5-ack-tracker</artifactId>
+      <artifactId>v5-adapters</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.v5adapters</groupId>
+      <artifactId>v5-test-broker</artifactId>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
@@ -92,6 +96,7 @@
           <!-- The smoke test measures nothing, so it may run beside another build's. -->
           <argLine>
             --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow -Djmh.ignoreLock=true
+            -Dorg.slf4j.simpleLogger.defaultLogLevel=error
           </argLine>
         </configuration>
       </plugin>
@@ -117,6 +122,10 @@
                   <arguments>
                     <argument>--enable-native-access=ALL-UNNAMED</argument>
                     <argument>-Dsun.misc.unsafe.memory.access=allow</argument>
+                    <argument>-Xms2g</argument>
+                    <argument>-Xmx2g</argument>
+                    <argument>-XX:+UseParallelGC</argument>
+                    <argument>-Dorg.slf4j.simpleLogger.defaultLogLevel=error</argument>
                     <argument>-classpath</argument>
                     <classpath/>
                     <argument>io.github.v5adapters.benchmarks.Benchmarks</argument>

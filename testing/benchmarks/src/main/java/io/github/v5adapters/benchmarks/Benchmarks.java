@@ -6,7 +6,8 @@ import java.util.List;
 /** Runs the suites named in its argument, separated by commas, or {@code all}. */
 public final class Benchmarks {
     /** Every suite. The smoke test runs them too. */
-    static final List<Suite> SUITES = List.of(new TrackerSuite());
+    static final List<Suite> SUITES = List.of(
+            new TrackerSuite(), new ResolverSuite(), new ConsumeSuite(), new OpenRecordsSuite(), new PublishSuite());
 
     private Benchmarks() {}
 
@@ -14,8 +15,12 @@ public final class Benchmarks {
         List<Suite> suites = select(args.length == 0 ? "all" : args[0]);
         Report report = new Report(System.out);
         report.machine();
-        for (Suite suite : suites) {
-            suite.run(Effort.FULL, report);
+        try {
+            for (Suite suite : suites) {
+                suite.run(Effort.FULL, report);
+            }
+        } finally {
+            Workload.closeBroker();
         }
     }
 

@@ -21,6 +21,13 @@ final class Rounds {
         return this;
     }
 
+    /** Runs rounds whose results are dropped, for trials that share this JVM and its JIT. */
+    Rounds warmUp(int rounds) throws Exception {
+        run(rounds);
+        results.clear();
+        return this;
+    }
+
     Rounds run(int rounds) throws Exception {
         List<Map.Entry<String, Trial>> order = new ArrayList<>(trials.entrySet());
         for (int round = 0; round < rounds; round++) {

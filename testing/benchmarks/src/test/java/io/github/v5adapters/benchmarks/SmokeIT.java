@@ -6,11 +6,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class SmokeIT {
+    @AfterAll
+    static void closeBroker() throws Exception {
+        Workload.closeBroker();
+    }
+
     static Stream<Named<Suite>> suites() {
         return Benchmarks.SUITES.stream().map(suite -> Named.of(suite.name(), suite));
     }

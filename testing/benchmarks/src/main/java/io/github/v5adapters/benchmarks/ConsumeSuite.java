@@ -1,0 +1,121 @@
+package io.github.v5adapters.benchmarks;
+
+import static io.github.v5adapters.benchmarks.Meter.RATE;
+import static io.github.v5adapters.benchmarks.Workload.PATIENCE;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MINUTES;
+
+import io.github.v5adapters.client.V5ClientAdapter;
+import io.github.v5adapters.source.V5Source;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.SubscriptionInitialPosition;
+import org.apache.pulsar.client.api.v5.StreamConsumer;
+
+/** Reads and acknowledges a backlog on one thread: with V5 itself, through the source, and as a v4 consumer. */
+final class ConsumeSuite implements Suite {
+    private static final String RAW = "raw V5, acking each delivered id";
+    private static final String SOURCE = "V5Source";
+    private static final String CONSUMER = "v4 Consumer";
+    private static final String ACKS = "acks";
+
+    @Override
+    public String name() {
+        return "consume";
+    }
+
+    @Override
+    public void run(Effort effort, Report report) throws Exception {
+        try (PulsarClient client = V5ClientAdapter.create(
+                PulsarClient.builder().serviceUrl(Workload.broker().serviceUrl()))) {
+            for (int segments : effort.pick(List.of(2), List.of(1, 16, 64))) {
+                try (Workload load = Workload.publish(segments, effort.pick(1_000, 400_000))) {
+                    compare(effort, report, client, load, segments);
+                }
+            }
+        }
+    }
+
+    private static void compare(Effort effort, Report report, PulsarClient client, Workload load, int segments)
+            throws Exception {
+        report.section("Consume: " + segments + (segments == 1 ? " segment" : " segments"));
+        Rounds rounds = new Rounds()
+                .add(RAW, load.fromStart(() -> raw(load)))
+                .add(SOURCE, load.fromStart(() -> source(load, load.subscribe())))
+                .add(CONSUMER, load.fromStart(() -> consumer(load, client)))
+                .warmUp(effort.pick(0, segments == 1 ? 4 : 1))
+                .run(effort.pick(1, 7));
+        Rounds counted =
+                new Rounds().add(ACKS, load.fromStart(() -> countAcks(load))).run(effort.pick(1, 2));
+
+        Samples source = rounds.get(SOURCE, RATE);
+        Meter.report(report, rounds, RAW);
+        Meter.report(report, rounds, SOURCE);
+        report.figure("  acks per record (raw V5: 1)", counted.get(ACKS, ACKS));
+        report.figure(
+                "  rate, times raw V5's",
+                source.over(rounds.get(RAW, RATE)),
+                Goal.atLeast(segments == 1 ? 0.95 : 1.25));
+        Meter.report(report, rounds, CONSUMER);
+        report.figure("  rate, times V5Source's", rounds.get(CONSUMER, RATE).over(source), Goal.atLeast(0.9));
+    }
+
+    private static Map<String, Double> raw(Workload load) throws Exception {
+        try (StreamConsumer<byte[]> consumer = load.subscribe()) {
+            Meter meter = new Meter();
+            for (int n = 0; n < load.records(); n++) {
+                var message = consumer.receive(PATIENCE);
+                requireNonNull(message.value());
+                consumer.acknowledgeCumulative(message.id());
+            }
+            return meter.stop(load.records());
+        }
+    }
+
+    private static Map<String, Double> source(Workload load, StreamConsumer<byte[]> consumer) throws Exception {
+        try (V5Source<byte[]> source = Workload.source(consumer).build()) {
+            Meter meter = new Meter();
+            for (int n = 0; n < load.records(); n++) {
+                var delivery = Workload.next(source);
+                requireNonNull(delivery.message().getValue());
+                delivery.complete();
+            }
+            return meter.stop(load.records());
+        }
+    }
+
+    private static Map<String, Double> consumer(Workload load, PulsarClient client) throws Exception {
+        try (var consumer = client.newConsumer()
+                .topic(load.topic())
+                .subscriptionName(Workload.SUBSCRIPTION)
+                .subscriptionInitialPosition(SubscriptionInitialPosition.Earliest)
+                .subscribe()) {
+            Meter meter = new Meter();
+            for (int n = 0; n < load.records(); n++) {
+                var message = consumer.receive(1, MINUTES);
+                requireNonNull(message.getValue());
+                consumer.acknowledge(message);
+            }
+            return meter.stop(load.records());
+        }
+    }
+
+    /** A run of its own, so that the counting proxy is in no timed one. */
+    @SuppressWarnings("unchecked") // a proxy has no type arguments
+    private static Map<String, Double> countAcks(Workload load) throws Exception {
+        StreamConsumer<byte[]> real = load.subscribe();
+        AtomicLong acks = new AtomicLong();
+        Object counting = Proxy.newProxyInstance(
+                StreamConsumer.class.getClassLoader(), new Class<?>[] {StreamConsumer.class}, (proxy, method, args) -> {
+                    if (method.getName().equals("acknowledgeCumulative")) {
+                        acks.incrementAndGet();
+                    }
+                    return method.invoke(real, args);
+                });
+        var unused = source(load, (StreamConsumer<byte[]>) counting);
+        return Map.of(ACKS, acks.doubleValue() / load.records());
+    }
+}
