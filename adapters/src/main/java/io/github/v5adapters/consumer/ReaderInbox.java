@@ -1,5 +1,6 @@
 package io.github.v5adapters.consumer;
 
+import io.github.v5adapters.internal.Attachments;
 import io.github.v5adapters.internal.PulsarExceptions;
 import io.github.v5adapters.internal.ReceiveFailures;
 import io.github.v5adapters.internal.SegmentReaders;
@@ -53,6 +54,7 @@ final class ReaderInbox<T> implements Inbox<T>, AutoCloseable {
 
     @Override
     public void close() throws PulsarClientException {
+        Attachments.stop(consumer);
         PulsarExceptions.await(consumer.async().close());
     }
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.pulsar.client.api.Consumer;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.v5.StreamConsumer;
@@ -93,8 +94,19 @@ public final class SharedSegments {
             return FETCHED.isOn(consumer) ? consumer : null;
         }
         Object entry = TOPICS.get(consumer).get(topic);
-        return entry == null
-                ? null
-                : TOPIC_CONSUMER.get(entry).exceptionally(detached -> null).getNow(null);
+        return entry == null ? null : consumerIn(entry);
+    }
+
+    /** Returns the consumers inside a stream consumer of a namespace, or else the consumer itself. */
+    static List<Object> ofEachTopic(Object consumer) {
+        return TOPICS.isOn(consumer)
+                ? TOPICS.get(consumer).values().stream()
+                        .flatMap(entry -> Stream.ofNullable(consumerIn(entry)))
+                        .toList()
+                : List.of(consumer);
+    }
+
+    private static @Nullable Object consumerIn(Object topicEntry) {
+        return TOPIC_CONSUMER.get(topicEntry).exceptionally(detached -> null).getNow(null);
     }
 }

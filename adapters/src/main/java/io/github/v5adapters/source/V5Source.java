@@ -3,6 +3,7 @@ package io.github.v5adapters.source;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.github.v5adapters.internal.Attachments;
 import io.github.v5adapters.internal.Internal;
 import io.github.v5adapters.internal.PulsarExceptions;
 import io.github.v5adapters.internal.ReceiveFailures;
@@ -33,6 +34,10 @@ import org.jspecify.annotations.Nullable;
  * <p><b>The source takes its consumer over.</b> Do not receive from or acknowledge on that consumer yourself: a
  * cumulative ack of a delivered V5 id can cover records that you have not seen yet.
  *
+ * <p>It cannot guard a record that V5 never delivers. With the initial position {@code LATEST}, V5 skips what a new
+ * segment holds by the time it attaches: use {@code EARLIEST}, or create the subscription with the admin API. On a
+ * stream, an ack covers an earlier message that could not be decrypted: use the failure action {@code CONSUME}.
+ *
  * <p>Delivery is at least once. Whatever is not acknowledged when the source closes or the process dies comes again,
  * and after a broker restart open records come again into the same source.
  *
@@ -53,6 +58,7 @@ public final class V5Source<T> implements AutoCloseable {
 
     private V5Source(Builder<T> builder, SourceOptions options) {
         SegmentPosition.requireSupport();
+        Attachments.requireSupport();
         topic = builder.topic;
         receiver = builder.receiver;
         consumer = builder.consumer;
@@ -90,14 +96,20 @@ public final class V5Source<T> implements AutoCloseable {
         requireNonNull(consumer, "consumer");
         requireNonNull(onFatal, "onFatal");
         return new Builder<>(
-                consumer.topic(), consumer::receive, consumer, options -> new StreamAcks(consumer, onFatal, options));
+                consumer.topic(),
+                consumer::receive,
+                closer(consumer, consumer),
+                options -> new StreamAcks(consumer, onFatal, options));
     }
 
     /** Starts a source for unordered consumption, where each record is acknowledged or nacked on its own. */
     public static <T> Builder<T> queue(QueueConsumer<T> consumer) {
         requireNonNull(consumer, "consumer");
         return new Builder<>(
-                consumer.topic(), consumer::receive, consumer::close, options -> new QueueAcks(consumer, options));
+                consumer.topic(),
+                consumer::receive,
+                closer(consumer, consumer::close),
+                options -> new QueueAcks(consumer, options));
     }
 
     /**
@@ -192,6 +204,13 @@ public final class V5Source<T> implements AutoCloseable {
 
     static PulsarClientException alreadyClosed(String topic) {
         return new PulsarClientException.AlreadyClosedException("The source of '" + topic + "' is closed");
+    }
+
+    private static Closeable closer(Object consumer, Closeable close) {
+        return () -> {
+            Attachments.stop(consumer);
+            close.close();
+        };
     }
 
     private static Duration left(long nanos, long start) {

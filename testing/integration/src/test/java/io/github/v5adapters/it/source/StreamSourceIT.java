@@ -31,12 +31,15 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.v5.config.SubscriptionInitialPosition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(BrokerExtension.class)
 class StreamSourceIT {
@@ -144,15 +147,19 @@ class StreamSourceIT {
         }
     }
 
-    @Test
-    void anAckOnASharedSegmentNeverCoversLowerPositionsThatCameLater() throws Exception {
+    @ParameterizedTest(name = "namespace consumers: {0}")
+    @ValueSource(booleans = {false, true})
+    void anAckOnASharedSegmentNeverCoversLowerPositionsThatCameLater(boolean namespace) throws Exception {
         int total = 600;
-        Numbers numbers = Numbers.create(pulsar, 1);
+        Map<String, String> group = Map.of("group", UUID.randomUUID().toString());
+        Numbers numbers = new Numbers(pulsar, Topics.newName("topic"));
+        pulsar.admin().scalableTopics().createScalableTopic(numbers.topic(), 1, group);
+        Callable<V5Source<Integer>> join = () -> namespace ? openNamespace(group) : open(numbers);
         Set<Integer> unfinished = range(0, total);
-        try (V5Source<Integer> a = open(numbers);
-                V5Source<Integer> b = open(numbers)) {
+        try (V5Source<Integer> a = join.call();
+                V5Source<Integer> b = join.call()) {
             List<Delivery<Integer>> held = new ArrayList<>();
-            try (V5Source<Integer> leaving = open(numbers)) {
+            try (V5Source<Integer> leaving = join.call()) {
                 awaitSharing(numbers, 3);
                 for (int from = 0; from < total; from += 100) {
                     numbers.publish(from, from + 100);
@@ -233,13 +240,7 @@ class StreamSourceIT {
             pulsar.admin().scalableTopics().createScalableTopic(numbers.topic(), 2, group);
             numbers.publish(0, 500);
         }
-        var consumer = pulsar.v5()
-                .newStreamConsumer(org.apache.pulsar.client.api.v5.schema.Schema.int32())
-                .namespace("public/default", group)
-                .subscriptionName(SUBSCRIPTION)
-                .subscriptionInitialPosition(SubscriptionInitialPosition.EARLIEST)
-                .subscribe();
-        try (V5Source<Integer> source = stream(consumer).build()) {
+        try (V5Source<Integer> source = openNamespace(group)) {
             List<Delivery<Integer>> taken = take(source, 1_000);
             Delivery<Integer> slow = taken.stream()
                     .filter(delivery -> delivery.message().getTopicName().equals(stuck.topic()))
@@ -296,6 +297,16 @@ class StreamSourceIT {
 
         await().atMost(PATIENCE.dividedBy(4)).until(poll::isDone);
         assertThatThrownBy(poll::get).hasCauseInstanceOf(PulsarClientException.AlreadyClosedException.class);
+    }
+
+    private V5Source<Integer> openNamespace(Map<String, String> group) throws Exception {
+        return stream(pulsar.v5()
+                        .newStreamConsumer(org.apache.pulsar.client.api.v5.schema.Schema.int32())
+                        .namespace("public/default", group)
+                        .subscriptionName(SUBSCRIPTION)
+                        .subscriptionInitialPosition(SubscriptionInitialPosition.EARLIEST)
+                        .subscribe())
+                .build();
     }
 
     private int consumers(Numbers numbers) throws Exception {
