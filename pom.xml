@@ -493,6 +493,12 @@
         <module>testing/broker</module>
         <module>testing/integration</module>
       </modules>
+      <properties>
+        <it.test>FaultRunIT</it.test>
+        <test>LedgerTest</test>
+        <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
+        <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
+      </properties>
       <build>
         <defaultGoal>verify</defaultGoal>
       </build>

@@ -62,7 +62,6 @@
     <profile>
       <id>soak</id>
       <properties>
-        <it.test>FaultRunIT</it.test>
         <faults.count>204</faults.count>
         <faults.records>10200000</faults.records>
       </properties>

@@ -15,20 +15,24 @@ import org.apache.pulsar.client.api.PulsarClient;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One consumer of the fault run. It keeps some records open, and finishes them in random order. */
+/**
+ * One consumer of the fault run. It keeps some records open, and finishes them in random order. Now and then it stops in
+ * the middle of the stream and subscribes again, since a fault often finds it idle.
+ */
 final class Worker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
     private static final int WINDOW = 32;
+    private static final int MOST_RECORDS_BETWEEN_RESTARTS = 40_000;
 
     private final CompletableFuture<Input> stopping = new CompletableFuture<>();
     private final FutureTask<Void> loop;
 
     Worker(Input.Kind kind, V5ClientAdapter client, String topic, Ledger ledger, long seed) {
         loop = new FutureTask<>(() -> {
-            Input input = subscribe(kind, client, topic);
-            if (input != null) {
+            Random random = new Random(seed);
+            for (Input input; (input = subscribe(kind, client, topic)) != null; ) {
                 try (AutoCloseable consumer = input.consumer()) {
-                    consume(input, ledger, new Random(seed));
+                    consume(input, ledger, random);
                 }
             }
             return null;
@@ -84,9 +88,11 @@ final class Worker implements AutoCloseable {
 
     private void consume(Input input, Ledger ledger, Random random) throws Exception {
         List<Item> open = new ArrayList<>();
-        while (!stopping.isDone()) {
+        int untilRestart = 1 + random.nextInt(MOST_RECORDS_BETWEEN_RESTARTS);
+        while (untilRestart > 0 && !stopping.isDone()) {
             Item item = input.poll().call();
             if (item != null) {
+                untilRestart--;
                 ledger.delivered(item.number());
                 open.add(item);
             }
