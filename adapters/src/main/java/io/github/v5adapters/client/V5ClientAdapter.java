@@ -193,17 +193,11 @@ public final class V5ClientAdapter implements PulsarClient {
     public CompletableFuture<Void> closeAsync() {
         if (!closing.getAndSet(true)) {
             var v5 = context.v5.retire();
-            var unused = context.closeAll()
+            CompletableFuture<Void> both = context.closeAll()
                     .thenCompose(parts -> CompletableFuture.allOf(
                             context.v4.closeAsync(),
-                            v5.map(client -> client.closeAsync()).orElse(CompletableFuture.completedFuture(null))))
-                    .whenComplete((done, failure) -> {
-                        if (failure == null) {
-                            closed.complete(null);
-                        } else {
-                            closed.completeExceptionally(failure);
-                        }
-                    });
+                            v5.map(client -> client.closeAsync()).orElse(CompletableFuture.completedFuture(null))));
+            PulsarExceptions.relay(both, closed);
         }
         return PulsarExceptions.mapped(closed);
     }

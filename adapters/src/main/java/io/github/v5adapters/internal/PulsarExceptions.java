@@ -99,17 +99,22 @@ public final class PulsarExceptions {
     }
 
     /** Returns a future with the same result, or with the v4 form of the failure and no wrapper around it. */
-    @SuppressWarnings("FutureReturnValueIgnored") // the callback cannot throw
     public static <T extends @Nullable Object> CompletableFuture<T> mapped(CompletableFuture<T> future) {
         CompletableFuture<T> mapped = new CompletableFuture<>();
-        future.whenComplete((value, failure) -> {
+        relay(future, mapped);
+        return mapped;
+    }
+
+    /** Ends one future as another ends, with a failure as its v4 type. */
+    @SuppressWarnings("FutureReturnValueIgnored") // the callback cannot throw
+    public static <T extends @Nullable Object> void relay(CompletableFuture<T> from, CompletableFuture<T> to) {
+        from.whenComplete((value, failure) -> {
             if (failure == null) {
-                mapped.complete(value);
+                to.complete(value);
             } else {
-                mapped.completeExceptionally(toV4(failure));
+                to.completeExceptionally(toV4(failure));
             }
         });
-        return mapped;
     }
 
     /** Takes off the wrappers that futures put around a failure. */

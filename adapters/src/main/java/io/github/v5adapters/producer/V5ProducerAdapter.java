@@ -294,22 +294,15 @@ public final class V5ProducerAdapter<T> implements Producer<T> {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // the last callback passes the outcome on
     public CompletableFuture<Void> closeAsync() {
         if (closing.compareAndSet(false, true)) {
-            CompletableFuture.allOf(schemaSwitch.close(), main.close())
+            CompletableFuture<Void> steps = CompletableFuture.allOf(schemaSwitch.close(), main.close())
                     .thenCompose(channelsClosed -> ledger.drained())
                     .whenComplete((drained, failure) -> interceptors.close())
                     // As in v4, a schema that fails to close does not keep the producer open.
                     .thenCompose(drained -> schema.closeAsync().exceptionally(failure -> null))
-                    .whenComplete((done, failure) -> onClosed.run())
-                    .whenComplete((done, failure) -> {
-                        if (failure == null) {
-                            closed.complete(null);
-                        } else {
-                            closed.completeExceptionally(failure);
-                        }
-                    });
+                    .whenComplete((done, failure) -> onClosed.run());
+            PulsarExceptions.relay(steps, closed);
         }
         return PulsarExceptions.mapped(closed);
     }
