@@ -81,7 +81,6 @@ final class ScalableTopicReader implements SourceReader<Event, SourceSplit> {
         available.complete(null);
     }
 
-    // snippet: flink-source
     @Override
     public InputStatus pollNext(ReaderOutput<Event> output) throws IOException {
         if (failure != null) {
@@ -111,7 +110,6 @@ final class ScalableTopicReader implements SourceReader<Event, SourceSplit> {
             source.commit(checkpointId);
         }
     }
-    // end snippet
 
     @Override
     public CompletableFuture<Void> isAvailable() {

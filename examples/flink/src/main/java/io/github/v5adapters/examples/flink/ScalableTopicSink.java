@@ -23,7 +23,6 @@ record ScalableTopicSink(String serviceUrl, String topic) implements Sink<Event>
     }
 
     private record Writer(PulsarClient client, V5ProducerAdapter<String> producer) implements SinkWriter<Event> {
-        // snippet: flink-sink
         @Override
         public void write(Event event, Context context) {
             TypedMessageBuilder<String> message = producer.newMessage().value(event.value());
@@ -37,7 +36,6 @@ record ScalableTopicSink(String serviceUrl, String topic) implements Sink<Event>
         public void flush(boolean endOfInput) throws IOException {
             producer.barrier(); // the producer's own flush() can miss a send that failed earlier
         }
-        // end snippet
 
         @Override
         public void close() throws IOException {
