@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.protobuf.StringValue;
+import io.github.v5adapters.internal.EitherTransaction;
 import io.github.v5adapters.it.producer.Inbox.Received;
 import io.github.v5adapters.message.MessageIds;
 import java.io.ByteArrayInputStream;
@@ -584,10 +585,12 @@ public abstract class ProducerContract extends ProducerFixture {
         assertThat(sends).allSatisfy(send -> assertThat(send).isCompleted());
         List<Received<Integer>> received = read(topic, Schema.INT32, 10);
         assertThat(received).extracting(Received::value).containsExactlyInAnyOrder(0, 1, 2, 3, 4, 5, 6, 7, 8, 9);
+        // The client adapter's transaction has two sides, and shows the id of the classic one.
+        Transaction used = EitherTransaction.forV5(transaction, topic);
         assertThat(((MessageImpl<?>) received.get(0).message())
                         .getMessageBuilder()
                         .getTxnidLeastBits())
-                .isEqualTo(transaction.getTxnID().getLeastSigBits());
+                .isEqualTo(used.getTxnID().getLeastSigBits());
     }
 
     @Test
