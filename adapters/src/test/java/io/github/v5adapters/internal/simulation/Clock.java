@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Virtual time, the network's delays, and the story of a run. */
 public final class Clock {
+    /** A history that never settles would otherwise repeat itself for a virtual hour. */
+    private static final int MAX_LINES = 3_000;
+
     private record Task(long at, long number, Runnable action) {}
 
     private final Queue<Task> tasks =
@@ -59,7 +62,7 @@ public final class Clock {
 
     /** Adds a line to the story, with a space between its parts. */
     public void tell(Object... parts) {
-        if (story != null) {
+        if (story != null && story.size() < MAX_LINES) {
             story.add(String.format(
                     Locale.ROOT,
                     "%9.3f s  %s",

@@ -255,6 +255,8 @@ final class SimulatedSegment implements Cursor.Receiver {
     void rewind() {
         int next = ++epoch;
         send(broker -> broker.rewind(next));
+        nacks.allTakenBack();
+        claimFailed();
         permit(queue.size());
         queue.clear();
         lastTaken = history.isDurable() ? -1 : lastTaken;

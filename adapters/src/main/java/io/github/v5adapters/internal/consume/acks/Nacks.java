@@ -2,6 +2,7 @@ package io.github.v5adapters.internal.consume.acks;
 
 import io.github.v5adapters.internal.id.Positions;
 import java.util.BitSet;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.apache.pulsar.client.api.MessageIdAdv;
@@ -63,6 +64,11 @@ public final class Nacks {
     /** Comes before the broker is asked to give an entry to any consumer. */
     public void takenBack(MessageIdAdv id) {
         change(id, entry -> entry.delivered = null);
+    }
+
+    /** An entry that another consumer has acknowledged does not come again, and must not go on counting. */
+    public void allTakenBack() {
+        List.copyOf(entries.keySet()).forEach(this::takenBack);
     }
 
     public void clear() {

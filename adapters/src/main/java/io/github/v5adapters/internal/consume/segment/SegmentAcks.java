@@ -157,6 +157,7 @@ public final class SegmentAcks {
 
     void allTakenBack(boolean comeHereAgain) {
         update(() -> open.allTakenBack(comeHereAgain && holdsFailures));
+        changeNacks(nacks::allTakenBack);
     }
 
     /** As {@link #allTakenBack}, after a reconnect or a seek, when the cursor may be anywhere. */

@@ -40,6 +40,20 @@ class NacksTest {
     }
 
     @Example
+    void afterARewindOnlyTheEntriesThatComeAgainCount() {
+        var acknowledgedElsewhere = new MessageIdImpl(1, 2, 0);
+        var failing = new MessageIdImpl(1, 4, 0);
+        Nacks nacks = new Nacks();
+        nacks.nacked(acknowledgedElsewhere, 1);
+        nacks.nacked(failing, 1);
+
+        nacks.allTakenBack();
+        nacks.handedOut(failing);
+
+        assertThat(nacks.failed()).isOne();
+    }
+
+    @Example
     void anEntryCountsByItsChunksAndOnlyWhileThisConsumerHasIt() {
         var id = new MessageIdImpl(1, 7, 0);
         Nacks nacks = new Nacks();
