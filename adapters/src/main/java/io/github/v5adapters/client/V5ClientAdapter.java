@@ -13,7 +13,10 @@ import io.github.v5adapters.internal.engine.Engine;
 import io.github.v5adapters.internal.plumbing.Warnings;
 import io.github.v5adapters.resolver.ClientApi;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import org.apache.pulsar.client.api.ClientBuilder;
 import org.apache.pulsar.client.api.ConsumerBuilder;
 import org.apache.pulsar.client.api.ProducerBuilder;
@@ -83,9 +86,26 @@ public final class V5ClientAdapter implements PulsarClient {
     /**
      * Returns the segments that a scalable topic has now, parents before their children. It is for frameworks that
      * assign work themselves. The future fails with {@code TopicDoesNotExistException} if there is no such topic.
+     *
+     * <p>With {@link ClientApi#V5} it also takes a {@code persistent://} name. The partitions are then the segments, and a
+     * migration seals them.
      */
     public CompletableFuture<List<Segment>> segments(String topic) {
-        return client.segments(topic, info -> new Listed(info.id(), info.name(), info.parents(), info.isSealed()));
+        return client.segments(topic, (info, name) -> new Listed(info.id(), name, info.parents(), info.isSealed()));
+    }
+
+    /**
+     * Returns the subscriptions on each of a topic's {@linkplain #segments segments}, by the segment's id. Those of readers
+     * are among them. It needs the {@linkplain Builder#webServiceUrl web service URL}, and makes a request for each segment.
+     */
+    public CompletableFuture<Map<Long, List<Cursor>>> cursors(String topic) {
+        return client.cursors(
+                topic, (name, stats) -> new Counted(name, stats.msgBacklog, Map.copyOf(stats.subscriptionProperties)));
+    }
+
+    /** Returns the scalable topics whose full names match a pattern, such as {@code topic://shop/eu/orders-.*}. */
+    public CompletableFuture<Set<String>> topics(Pattern pattern) {
+        return client.topics(pattern);
     }
 
     /**
@@ -213,6 +233,8 @@ public final class V5ClientAdapter implements PulsarClient {
     }
 
     private record Listed(long id, String topic, List<Long> parents, boolean isSealed) implements Segment {}
+
+    private record Counted(String subscription, long backlog, Map<String, String> properties) implements Cursor {}
 
     /** The options of an adapter. One thread at a time may call it. */
     public static final class Builder {

@@ -35,10 +35,11 @@ final class CheckedApi {
         String serviceUrl = target.scope().client().getConfiguration().getServiceUrl();
         return api.call(target.scope(), cannot, patienceMillis, host -> {
             Comparison before = last;
-            if (before == null
-                    || !before.serviceUrl.equals(serviceUrl)
-                    || !before.webRoot.equals(host.root())
-                    || System.nanoTime() - before.nanos > COMPARISON_NANOS) {
+            boolean isCompared = before != null
+                    && before.serviceUrl.equals(serviceUrl)
+                    && before.webRoot.equals(host.root())
+                    && System.nanoTime() - before.nanos <= COMPARISON_NANOS;
+            if (!isCompared && target.layout().isScalable()) { // a classic topic has no such times, and no registration
                 requireSameTopic(host, target.topic(), target.layout());
                 last = new Comparison(serviceUrl, host.root(), System.nanoTime());
             }

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.github.v5adapters.internal.layout.SegmentInfo;
 import io.github.v5adapters.internal.plumbing.Futures;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -42,6 +44,20 @@ public final class Inquiries {
                 "read the stats of",
                 host -> SegmentStats.parse(
                         host.get(WebServiceUrl.pathOf(target.topic()) + "/segments/" + segment + "/stats")));
+    }
+
+    /** Returns the stats of all segments of the target's layout by their ids. The topic may still be classic. */
+    public CompletableFuture<Map<Long, SegmentStats>> segments(Registry.Target target) {
+        return ask(target, "read the stats of", host -> {
+            Map<Long, SegmentStats> all = new HashMap<>();
+            for (SegmentInfo segment : target.layout().segments()) {
+                String path = segment.isLegacy()
+                        ? WebServiceUrl.classicPathOf(segment.storageTopic())
+                        : WebServiceUrl.pathOf(target.topic()) + "/segments/" + segment.id();
+                all.put(segment.id(), SegmentStats.parse(host.get(path + "/stats")));
+            }
+            return all;
+        });
     }
 
     /** Needs the right to read the namespace's policies. */

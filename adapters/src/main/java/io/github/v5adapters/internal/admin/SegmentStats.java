@@ -19,6 +19,7 @@ public final class SegmentStats {
     /** One subscription. Its backlog counts entries, delayed or not. */
     public static final class OfSubscription {
         public long msgBacklog;
+        public Map<String, String> subscriptionProperties = Map.of();
         public List<OfConsumer> consumers = List.of();
     }
 

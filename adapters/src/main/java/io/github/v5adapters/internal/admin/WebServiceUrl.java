@@ -63,6 +63,10 @@ record WebServiceUrl(List<String> roots) {
         return "/admin/v2/scalable/" + String.join("/", partsOf(topic));
     }
 
+    static String classicPathOf(String topic) throws InvalidConfigurationException {
+        return "/admin/v2/persistent/" + String.join("/", partsOf(topic));
+    }
+
     /** Returns the path of the policies of a topic's namespace. */
     static String namespacePathOf(String topic) throws InvalidConfigurationException {
         return "/admin/v2/namespaces/" + String.join("/", partsOf(topic).subList(0, 2));

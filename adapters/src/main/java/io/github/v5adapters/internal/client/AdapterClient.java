@@ -2,15 +2,24 @@ package io.github.v5adapters.internal.client;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.github.v5adapters.internal.admin.Registry;
+import io.github.v5adapters.internal.admin.SegmentStats;
 import io.github.v5adapters.internal.classic.PulsarExceptions;
+import io.github.v5adapters.internal.classic.TopicNames;
+import io.github.v5adapters.internal.consume.NamespaceWatch;
 import io.github.v5adapters.internal.engine.Engine;
 import io.github.v5adapters.internal.layout.SegmentInfo;
 import io.github.v5adapters.resolver.ClientApi;
 import io.github.v5adapters.resolver.TopicDomain;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.pulsar.client.api.ConsumerBuilder;
 import org.apache.pulsar.client.api.ProducerBuilder;
 import org.apache.pulsar.client.api.PulsarClientException;
@@ -49,12 +58,47 @@ public final class AdapterClient {
         this.ownsClient = ownsClient;
     }
 
-    public <S> CompletableFuture<List<S>> segments(String topic, Function<SegmentInfo, S> view) {
-        return context.create(
-                () -> context.router
-                        .segments(topic)
-                        .thenApply(all -> all.stream().map(view).toList()),
-                segments -> completedFuture(null));
+    /** The view gets each segment with the name under which it is read alone. */
+    public <S> CompletableFuture<List<S>> segments(String topic, BiFunction<SegmentInfo, String, S> view) {
+        return ask(() -> context.router
+                .layout(topic)
+                .thenApply(layout -> layout.segments().stream()
+                        .map(segment -> view.apply(
+                                segment,
+                                segment.isLegacy() && TopicNames.isPersistent(topic.trim())
+                                        ? TopicNames.classic(topic.trim()) + "-partition-" + segment.id()
+                                        : segment.name()))
+                        .toList()));
+    }
+
+    public <C> CompletableFuture<Map<Long, List<C>>> cursors(
+            String topic, BiFunction<String, SegmentStats.OfSubscription, C> view) {
+        Function<SegmentStats, List<C>> all = stats -> stats.subscriptions.entrySet().stream()
+                .map(cursor -> view.apply(cursor.getKey(), cursor.getValue()))
+                .toList();
+        return ask(() -> context.router
+                .layout(topic)
+                .thenCompose(layout -> context.engine
+                        .registry()
+                        .inquiries()
+                        .segments(new Registry.Target(
+                                context.engine.scope(), TopicNames.scalable(topic.trim()), layout, "")))
+                .thenApply(segments -> segments.entrySet().stream()
+                        .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, all.compose(Map.Entry::getValue)))));
+    }
+
+    public CompletableFuture<Set<String>> topics(Pattern pattern) {
+        return ask(() -> {
+            if (TopicDomain.of(pattern.pattern()) != TopicDomain.SCALABLE) {
+                throw new PulsarClientException.InvalidTopicNameException("The pattern '" + pattern
+                        + "' finds no scalable topics: begin it with topic://tenant/namespace/.");
+            }
+            return NamespaceWatch.fetch(context.engine.scope(), pattern);
+        });
+    }
+
+    private <R> CompletableFuture<R> ask(ClientContext.Creation<R> question) {
+        return context.create(question, answer -> completedFuture(null));
     }
 
     public org.apache.pulsar.client.api.v5.PulsarClient v5() throws PulsarClientException {

@@ -1,8 +1,8 @@
 package io.github.v5adapters.internal.client;
 
 import io.github.v5adapters.internal.classic.TopicNames;
+import io.github.v5adapters.internal.layout.Layout;
 import io.github.v5adapters.internal.layout.LayoutWatch;
-import io.github.v5adapters.internal.layout.SegmentInfo;
 import io.github.v5adapters.internal.plumbing.Futures;
 import io.github.v5adapters.internal.wire.Scope;
 import io.github.v5adapters.resolver.ClientApi;
@@ -68,12 +68,14 @@ final class Router {
         return isScalable && resolve(List.of(pattern.pattern())) == ClientApi.V5;
     }
 
-    CompletableFuture<List<SegmentInfo>> segments(String topic) throws PulsarClientException {
+    CompletableFuture<Layout> layout(String topic) throws PulsarClientException {
         String name = valid(topic);
-        if (TopicDomain.of(name) != TopicDomain.SCALABLE) {
-            throw new InvalidTopicNameException("'" + name + "' has no segments: give a topic:// name.");
+        if (TopicDomain.of(name) != TopicDomain.SCALABLE
+                && !(chosen == ClientApi.V5 && TopicNames.isPersistent(name))) {
+            throw new InvalidTopicNameException("'" + name
+                    + "' has no segments: give a topic:// name, or a persistent:// one to a client with ClientApi.V5.");
         }
-        return LayoutWatch.fetch(scope, name).thenApply(layout -> List.copyOf(layout.segments()));
+        return LayoutWatch.fetch(scope, name);
     }
 
     /** Returns the {@code topic://} names of those that are taken for classic topics, but have been migrated. */

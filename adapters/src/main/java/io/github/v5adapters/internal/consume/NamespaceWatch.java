@@ -32,6 +32,15 @@ public final class NamespaceWatch extends Session<Set<String>> implements Scalab
         namespace = TopicName.get(pattern.pattern()).getNamespace();
     }
 
+    /** Asks once. */
+    public static CompletableFuture<Set<String>> fetch(Scope scope, Pattern pattern) {
+        CompletableFuture<Set<String>> first = new CompletableFuture<>();
+        NamespaceWatch once = new NamespaceWatch(scope, pattern, first::complete);
+        return once.start().thenCompose(started -> first).whenComplete((names, failure) -> {
+            var unused = once.close();
+        });
+    }
+
     /** Returns a valid name in a pattern's namespace, for look-ups. No such topic is made. */
     public static String anyTopicOf(Pattern pattern) {
         return "topic://" + TopicName.get(pattern.pattern()).getNamespace() + "/pattern";

@@ -78,7 +78,7 @@ public final class Positioning<T> {
     }
 
     /** Returns where a consumer without durable cursors stands. */
-    public MessageId position() {
+    public ReaderPosition position() {
         if (core.settings.isDurable()) {
             throw new IllegalArgumentException("The subscription '" + core.settings.subscription()
                     + "' is durable, so the broker keeps its position.");
@@ -105,6 +105,12 @@ public final class Positioning<T> {
             }
         }
         return serial.call(() -> eachSegment(SegmentConsumer::hasUnread).thenApply(answers -> answers.contains(true)));
+    }
+
+    /** Tells whether nothing is unread, not even behind an open transaction. */
+    public CompletableFuture<Boolean> isCaughtUp() {
+        return serial.call(() -> eachSegment(SegmentConsumer::isCaughtUp)
+                .thenApply(answers -> !answers.contains(false) && !core.receives.hasFetched()));
     }
 
     /** Leaves out a sealed segment that is deleted meanwhile. */

@@ -9,10 +9,12 @@ import java.io.Serial;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.pulsar.client.api.MessageId;
+import org.apache.pulsar.client.impl.MessageIdImpl;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,6 +91,17 @@ public final class ReaderPosition implements MessageId {
     /** Returns the marks by segment, or null if the reader did not read the topic. */
     public @Nullable Map<Long, Mark> on(String topic) {
         return topics.get(TopicNames.scalable(topic));
+    }
+
+    /** Returns the entry at which each segment is read on, with the segment as its partition index. */
+    public List<MessageId> firstEntries() {
+        return topics.values().stream()
+                .flatMap(marks -> marks.entrySet().stream())
+                .<MessageId>map(mark -> new MessageIdImpl(
+                        mark.getValue().from().getLedgerId(),
+                        mark.getValue().from().getEntryId(),
+                        Math.toIntExact(mark.getKey())))
+                .toList();
     }
 
     @Override

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Stands in for Pulsar's consumer on one segment, and keeps its open messages as {@code SegmentAcks} does. */
 final class SimulatedSegment implements Cursor.Receiver {
     private static final int QUEUE_SIZE = 3;
+    private static final int TAKE_OVER_MILLIS = 100;
     private static final int NACK_DELAY_MILLIS = 300;
 
     record Delivery(SimulatedSegment segment, MessageIdImpl id, Sent message, boolean isFirst, int epoch, int seeks) {
@@ -320,6 +321,12 @@ final class SimulatedSegment implements Cursor.Receiver {
             disconnectedAt = owner.clock.now();
             forgetProgress();
             owner.progressed(this);
+            int dropping = ++epoch; // as in Standby, what comes before the rewind is dropped
+            owner.clock.after(TAKE_OVER_MILLIS, () -> {
+                if (!isClosed && epoch == dropping) {
+                    rewind();
+                }
+            });
         }
     }
 

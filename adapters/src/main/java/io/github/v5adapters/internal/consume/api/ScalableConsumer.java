@@ -19,6 +19,7 @@ import io.github.v5adapters.internal.consume.segment.SegmentConsumer;
 import io.github.v5adapters.internal.consume.segment.SegmentMessage;
 import io.github.v5adapters.internal.engine.Lineage;
 import io.github.v5adapters.internal.id.Positions;
+import io.github.v5adapters.internal.id.ReaderPosition;
 import io.github.v5adapters.internal.plumbing.Futures;
 import io.github.v5adapters.internal.plumbing.Threads;
 import java.util.ArrayList;
@@ -128,8 +129,12 @@ public final class ScalableConsumer<T> extends ConsumerImpl<T> implements Lineag
         return closed;
     }
 
-    MessageId position() {
+    ReaderPosition position() {
         return positioning.position();
+    }
+
+    CompletableFuture<Boolean> isCaughtUp() {
+        return positioning.isCaughtUp();
     }
 
     @Override

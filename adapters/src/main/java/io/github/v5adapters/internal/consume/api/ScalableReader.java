@@ -95,6 +95,14 @@ public final class ScalableReader<T> implements Reader<T> {
         return consumer.position();
     }
 
+    public List<MessageId> oldestNeeded() {
+        return consumer.position().firstEntries();
+    }
+
+    public CompletableFuture<Boolean> isCaughtUp() {
+        return consumer.isCaughtUp();
+    }
+
     @Override
     public String getTopic() {
         return consumer.getTopic();

@@ -1,5 +1,6 @@
 package io.github.v5adapters.internal.consume.input;
 
+import io.github.v5adapters.internal.classic.TopicNames;
 import io.github.v5adapters.internal.layout.Layout;
 import io.github.v5adapters.internal.layout.SegmentInfo;
 import java.util.List;
@@ -25,6 +26,11 @@ public record Input(String name, Kind kind, @Nullable Set<Long> only, boolean is
 
     public boolean isClassic() {
         return kind == Kind.CLASSIC;
+    }
+
+    /** Returns the topic that a segment's messages name. A classic topic without partitions is read alone as partition 0. */
+    public String nameOf(SegmentInfo segment) {
+        return only != null && segment.isLegacy() && TopicNames.isPersistent(name) ? segment.storageTopic() : name;
     }
 
     public Input late() {

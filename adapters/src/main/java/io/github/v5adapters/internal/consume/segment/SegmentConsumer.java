@@ -144,7 +144,7 @@ public final class SegmentConsumer<T> extends SegmentConsumerBase<T> {
     }
 
     public String topicName() {
-        return spec.input().name();
+        return spec.input().nameOf(spec.segment());
     }
 
     public boolean isSoleReceiver() {
@@ -423,6 +423,12 @@ public final class SegmentConsumer<T> extends SegmentConsumerBase<T> {
     public CompletableFuture<Boolean> hasUnread() {
         boolean isKnown = isKnownToHaveUnread();
         return isKnown || drained ? completedFuture(isKnown) : findEnd().thenCompose(this::isUnread);
+    }
+
+    public CompletableFuture<Boolean> isCaughtUp() {
+        return findEnd()
+                .thenCompose(last -> last.isSettled() ? isUnread(last) : completedFuture(true))
+                .thenApply(isBehind -> !isBehind);
     }
 
     /** Moves the subscription to a {@link Start} with an id, or to a time. */

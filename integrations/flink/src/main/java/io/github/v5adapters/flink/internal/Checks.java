@@ -31,6 +31,16 @@ public final class Checks {
         return name;
     }
 
+    /** Takes a classic topic's name too. */
+    public static String readableTopic(String name) {
+        require(
+                TOPIC.matcher(name.replaceFirst("^persistent://", "topic://")).matches()
+                        && !name.matches(".*-partition-\\d+"),
+                "'" + name
+                        + "' is not a whole topic's full name, which reads topic://tenant/namespace/name, or the same with persistent://.");
+        return name;
+    }
+
     /** The error leaves the URL out, since it may hold a password. */
     public static String url(String url, String what, String... schemes) {
         require(

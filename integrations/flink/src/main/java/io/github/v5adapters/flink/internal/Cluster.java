@@ -6,6 +6,7 @@ import java.io.Serial;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.apache.pulsar.client.api.ClientBuilder;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
@@ -36,10 +37,13 @@ public final class Cluster implements Serializable {
     }
 
     /** Starts a client. Each subtask has one, so it gets one thread of each kind unless the settings say otherwise. */
-    public V5ClientAdapter.Builder newClient(boolean withTransactions) throws PulsarClientException {
+    public Connection connect(boolean withTransactions, UnaryOperator<V5ClientAdapter.Builder> options)
+            throws PulsarClientException {
         Map<String, Object> conf = settings.toMap();
         conf.putIfAbsent("numIoThreads", 1);
         conf.putIfAbsent("numListenerThreads", 1);
+        // Pulsar's client would otherwise look for the classic coordinator, which takes rights on pulsar/system.
+        conf.put("scalableTransactions", withTransactions && !isReachedByHttp());
         String plugin = (String) conf.remove(PLUGIN);
         String parameters = (String) conf.remove(PARAMETERS);
         ClientBuilder pulsar =
@@ -48,6 +52,15 @@ public final class Cluster implements Serializable {
             // loadConf would pass over a plugin that has no parameters.
             pulsar.authentication(plugin, Objects.requireNonNullElse(parameters, ""));
         }
-        return V5ClientAdapter.builder(pulsar).clientApi(ClientApi.V5);
+        PulsarClient classic = pulsar.build();
+        try {
+            V5ClientAdapter adapter = options.apply(
+                            V5ClientAdapter.builder(classic).clientApi(ClientApi.V5))
+                    .build();
+            return new Connection(classic, adapter, isReachedByHttp() ? adapter : classic);
+        } catch (PulsarClientException | RuntimeException e) {
+            classic.shutdown();
+            throw e;
+        }
     }
 }

@@ -42,8 +42,12 @@ public record Position(long ledger, long entry, int index, int batchSize)
 
     /** Takes a segment's last id, whose entry is negative if the segment is empty. */
     public static Position endOf(MessageId last) {
-        MessageIdAdv id = (MessageIdAdv) last;
-        return id.getEntryId() < 0 ? START : afterEntry(id.getLedgerId(), id.getEntryId());
+        return ((MessageIdAdv) last).getEntryId() < 0 ? START : at(last);
+    }
+
+    public static Position at(MessageId entry) {
+        MessageIdAdv id = (MessageIdAdv) entry;
+        return afterEntry(id.getLedgerId(), id.getEntryId());
     }
 
     public static Position afterEntry(long ledger, long entry) {
@@ -73,13 +77,20 @@ public record Position(long ledger, long entry, int index, int batchSize)
                 : new BatchMessageIdImpl(ledger, entry, partition, index, batchSize, null);
     }
 
+    /** Returns the id of this place's entry. The place before a ledger's first entry counts as that entry's. */
+    public MessageId toEntryId(long segment) {
+        return equals(START)
+                ? MessageId.earliest
+                : afterEntry(ledger, Math.max(0, entry)).toMessageId(segment);
+    }
+
+    public Position previousEntry() {
+        return afterEntry(ledger, Math.max(-1, entry - 1));
+    }
+
     /** Starts a reader at the beginning of this place's entry, so that the caller sees whether that is still stored. */
     public <V> ReaderBuilder<V> startAtEntry(ReaderBuilder<V> reader, long segment) {
-        return reader.startMessageIdInclusive()
-                .startMessageId(
-                        equals(START)
-                                ? MessageId.earliest
-                                : afterEntry(ledger, entry).toMessageId(segment));
+        return reader.startMessageIdInclusive().startMessageId(toEntryId(segment));
     }
 
     @Override

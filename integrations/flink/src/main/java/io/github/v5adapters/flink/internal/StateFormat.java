@@ -9,15 +9,20 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 
 /** A format of Flink's state. Savepoints are stored data, so a change needs a new version beside the old ones. */
 public abstract class StateFormat<S> implements SimpleVersionedSerializer<S> {
-    private static final int VERSION = 1;
+    private final int latest;
+
+    /** It writes the given version, and reads all from 1 up to that. */
+    protected StateFormat(int latest) {
+        this.latest = latest;
+    }
 
     public abstract void write(S state, DataOutput out) throws IOException;
 
-    public abstract S read(DataInput in) throws IOException;
+    public abstract S read(int version, DataInput in) throws IOException;
 
     @Override
     public final int getVersion() {
-        return VERSION;
+        return latest;
     }
 
     @Override
@@ -29,12 +34,12 @@ public abstract class StateFormat<S> implements SimpleVersionedSerializer<S> {
 
     @Override
     public final S deserialize(int version, byte[] bytes) throws IOException {
-        if (version != VERSION) {
-            throw new IOException("The state has version " + version + ", but this v5-flink reads only version "
-                    + VERSION + ": restore it with the release that wrote it, or a later one.");
+        if (version < 1 || version > latest) {
+            throw new IOException("The state has version " + version + ", but this v5-flink reads only up to " + latest
+                    + ": restore it with the release that wrote it, or a later one.");
         }
         DataInputDeserializer in = new DataInputDeserializer(bytes);
-        S state = read(in);
+        S state = read(version, in);
         if (in.available() > 0) {
             throw new IOException("The state is damaged: " + in.available() + " bytes follow its end.");
         }

@@ -1,104 +1,141 @@
 package io.github.v5adapters.flink.sink;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.github.v5adapters.client.V5ClientAdapter;
+import io.github.v5adapters.flink.internal.Connection;
 import io.github.v5adapters.flink.internal.Futures;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Collection;
-import java.util.Deque;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
+import org.apache.pulsar.client.api.Consumer;
+import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.MessageIdAdv;
+import org.apache.pulsar.client.api.Producer;
+import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.transaction.Transaction;
-import org.apache.pulsar.client.api.transaction.TransactionCoordinatorClientException.InvalidTxnStatusException;
-import org.apache.pulsar.client.api.transaction.TransactionCoordinatorClientException.TransactionNotFoundException;
-import org.apache.pulsar.client.api.transaction.TxnID;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The transactions that a writer has begun and not yet prepared. The task's thread calls it.
+ * The transactions of one writer, until it has prepared them. The task's thread calls it.
  *
- * <p>An open transaction hides all later messages of its segments from consumers, and the coordinator cannot be asked
- * which ones a dead writer has left. So they are begun ahead, and named in the checkpoint before their use, for a
- * restored writer to abort. It takes two, since the second is in use while the first's checkpoint may still fail.
+ * <p>The coordinator cannot be asked which transactions a dead writer has left. So each is noted in a journal before its
+ * first message, where a later writer finds the {@link Leftovers}.
  */
 final class OpenTransactions {
     private static final Logger LOG = LoggerFactory.getLogger(OpenTransactions.class);
-    private static final int AHEAD = 2;
     private static final int CLOSE_SECONDS = 5;
 
-    private record Begun(Transaction transaction, long nanos) {}
+    /** Notes that one checkpoint drops at most, so that it is not held up. */
+    private static final int MAX_DROPS = 10_000;
 
-    private final V5ClientAdapter client;
-    private final Duration timeout;
-    private final Deque<Begun> begun = new ArrayDeque<>();
+    /** The time of the journal's last disconnect tells later whether there was another. */
+    private record Begun(Transaction transaction, TransactionNote note, long disconnectedMillis) {}
 
-    OpenTransactions(V5ClientAdapter client, Duration timeout) {
-        this.client = client;
-        this.timeout = timeout;
-    }
+    private final PulsarClient client;
+    private final SinkSettings settings;
+    private final UUID owner;
+    private final int subtask;
+    private final String run = UUID.randomUUID().toString();
+    private final Consumer<byte[]> keeper;
+    private final Producer<byte[]> notes;
 
-    /** Aborts those of a restored writer, unless they have ended. */
-    void abortRestored(Collection<TxnID> ids) throws IOException {
-        for (TxnID id : ids) {
-            try {
-                client.getTransactionCoordinatorClient().abort(id);
-            } catch (TransactionNotFoundException | InvalidTxnStatusException e) {
-                LOG.info("Transaction {} of the restored state has ended already: {}", id, e.getMessage());
-            }
+    private @Nullable Begun begun;
+    private @Nullable Message<byte[]> oldestNote;
+    private long lastCheckpoint;
+    private long prepared;
+
+    /** Aborts what earlier writers have left. */
+    OpenTransactions(Connection connection, SinkSettings settings, Origin origin) throws IOException {
+        this.settings = settings;
+        client = connection.transactions();
+        owner = origin.owners().get(0);
+        subtask = origin.subtask();
+        lastCheckpoint = origin.checkpoint();
+        Journal journal = Journal.ofOpen(connection.classic(), settings.topic());
+        try {
+            keeper = Futures.get(journal.keep());
+            notes = Futures.get(journal.writer(run));
+        } catch (IOException e) {
+            throw journal.unusable(e);
         }
+        new Leftovers(client.getTransactionCoordinatorClient(), journal, origin).abort();
     }
 
     Transaction current() throws IOException {
-        if (begun.isEmpty()) {
-            begin();
+        if (begun == null) {
+            Transaction transaction = Futures.get(client.newTransaction()
+                    .withTransactionTimeout(settings.transactionTimeout().toMillis(), MILLISECONDS)
+                    .build());
+            var note = new TransactionNote(transaction.getTxnID(), owner, run, subtask, lastCheckpoint, false);
+            begun = new Begun(transaction, note, notes.getLastDisconnectedTimestamp());
+            write(note);
         }
-        return begun.element().transaction;
+        return begun.transaction;
     }
 
-    /** Leaves the current one to the committer. */
-    void handOver() {
-        begun.remove();
+    /** Leaves the current one to the committer. It takes the id of one of its messages. */
+    PreparedTransaction prepare(MessageIdAdv sent) throws IOException {
+        Begun current = requireNonNull(begun);
+        write(current.note.prepared());
+        if (notes.getLastDisconnectedTimestamp() != current.disconnectedMillis) {
+            throw new IOException(
+                    "The connection to '" + notes.getTopic() + "' dropped during transaction " + current.note.id()
+                            + ", so another writer may have aborted it. The job must go back to its last checkpoint.");
+        }
+        begun = null;
+        return new PreparedTransaction(
+                current.note.id(),
+                settings.topic(),
+                sent.getPartitionIndex(),
+                TransactionCommitter.locate(sent),
+                run,
+                ++prepared);
     }
 
-    /** Returns those for the next records. All are unused, and one that has spent much of its time is replaced. */
-    List<TxnID> beginAhead() throws IOException {
-        while (!begun.isEmpty() && System.nanoTime() - begun.element().nanos > timeout.toNanos() / 4) {
-            var unused = begun.remove().transaction.abort(); // if this fails, an empty transaction times out
-        }
-        while (begun.size() < AHEAD) {
-            begin();
-        }
-        return begun.stream().map(next -> next.transaction.getTxnID()).toList();
+    WriterState snapshot(long checkpoint) throws IOException {
+        lastCheckpoint = checkpoint;
+        dropExpiredNotes();
+        return new WriterState(owner, null);
     }
 
     /** Goes to the coordinator itself, since a transaction's own abort waits for its sends. */
-    void abortAll() {
+    void abort() {
         try {
-            CompletableFuture.allOf(begun.stream()
-                            .map(next ->
-                                    client.getTransactionCoordinatorClient().abortAsync(next.transaction.getTxnID()))
-                            .toArray(CompletableFuture<?>[]::new))
-                    .get(CLOSE_SECONDS, SECONDS);
+            if (begun != null) {
+                client.getTransactionCoordinatorClient()
+                        .abortAsync(begun.note.id())
+                        .get(CLOSE_SECONDS, SECONDS);
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException e) {
-            LOG.warn("Cannot abort the open transactions now. A restore or their timeout will.", e);
+            LOG.warn("Cannot abort the open transaction now. The next writer or its timeout will.", e);
         }
-        begun.clear();
     }
 
-    private void begin() throws IOException {
-        long nanos = System.nanoTime();
-        Transaction transaction = Futures.get(client.newTransaction()
-                .withTransactionTimeout(timeout.toMillis(), MILLISECONDS)
-                .build());
-        begun.add(new Begun(transaction, nanos));
+    /** A note's event time is when its transaction has timed out. */
+    private void write(TransactionNote note) throws IOException {
+        Journal.note(notes, note.toProperties())
+                .eventTime(System.currentTimeMillis()
+                        + settings.transactionTimeout().toMillis())
+                .send();
+    }
+
+    private void dropExpiredNotes() throws IOException {
+        for (int drops = 0; drops < MAX_DROPS; drops++) {
+            if (oldestNote == null) {
+                oldestNote = keeper.receive(0, MILLISECONDS);
+            }
+            if (oldestNote == null || oldestNote.getEventTime() > System.currentTimeMillis()) {
+                return;
+            }
+            var unused = keeper.acknowledgeAsync(oldestNote); // if this fails, the note comes again
+            oldestNote = null;
+        }
     }
 }

@@ -10,36 +10,32 @@ import org.apache.pulsar.client.api.transaction.TxnID;
 /**
  * A transaction whose messages are all stored, and which is committed when its checkpoint completes.
  *
- * @param segment with the position, it locates one of the messages. That shows the outcome once the coordinator has
- *     forgotten it.
+ * @param segment with the position, it locates one of the messages, which shows the outcome while the broker has it
+ * @param run names its writer from start to close. Version 1 has none, and gives the empty text.
+ * @param number counts the transactions of that run, which are committed in this order
  */
-record PreparedTransaction(TxnID id, String topic, long segment, Position position) {
-    /** Also the format of a writer's state, which is the transactions that it has begun for later records. */
-    static final StateFormat<TxnID> ID_FORMAT = new StateFormat<>() {
-        @Override
-        public void write(TxnID id, DataOutput out) throws IOException {
-            out.writeLong(id.getMostSigBits());
-            out.writeLong(id.getLeastSigBits());
-        }
-
-        @Override
-        public TxnID read(DataInput in) throws IOException {
-            return new TxnID(in.readLong(), in.readLong());
-        }
-    };
-
-    static final StateFormat<PreparedTransaction> FORMAT = new StateFormat<>() {
+record PreparedTransaction(TxnID id, String topic, long segment, Position position, String run, long number) {
+    static final StateFormat<PreparedTransaction> FORMAT = new StateFormat<>(2) {
         @Override
         public void write(PreparedTransaction transaction, DataOutput out) throws IOException {
-            ID_FORMAT.write(transaction.id, out);
+            out.writeLong(transaction.id.getMostSigBits());
+            out.writeLong(transaction.id.getLeastSigBits());
             out.writeUTF(transaction.topic);
             out.writeLong(transaction.segment);
             transaction.position.write(out);
+            out.writeUTF(transaction.run);
+            out.writeLong(transaction.number);
         }
 
         @Override
-        public PreparedTransaction read(DataInput in) throws IOException {
-            return new PreparedTransaction(ID_FORMAT.read(in), in.readUTF(), in.readLong(), Position.read(in));
+        public PreparedTransaction read(int version, DataInput in) throws IOException {
+            return new PreparedTransaction(
+                    new TxnID(in.readLong(), in.readLong()),
+                    in.readUTF(),
+                    in.readLong(),
+                    Position.read(in),
+                    version == 1 ? "" : in.readUTF(),
+                    version == 1 ? 0 : in.readLong());
         }
     };
 }

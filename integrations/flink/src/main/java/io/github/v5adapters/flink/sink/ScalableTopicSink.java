@@ -25,7 +25,6 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.util.function.SerializableSupplier;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.TypedMessageBuilder;
-import org.apache.pulsar.client.api.transaction.TxnID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of the records
  */
 public final class ScalableTopicSink<T>
-        implements Sink<T>, SupportsWriterState<T, TxnID>, SupportsCommitter<PreparedTransaction> {
+        implements Sink<T>, SupportsWriterState<T, WriterState>, SupportsCommitter<PreparedTransaction> {
     @Serial
     private static final long serialVersionUID = 1;
 
@@ -58,7 +57,7 @@ public final class ScalableTopicSink<T>
     }
 
     @Override
-    public StatefulSinkWriter<T, TxnID> restoreWriter(WriterInitContext context, Collection<TxnID> state)
+    public StatefulSinkWriter<T, WriterState> restoreWriter(WriterInitContext context, Collection<WriterState> state)
             throws IOException {
         return encoding.newWriter(context, settings, state);
     }
@@ -69,8 +68,8 @@ public final class ScalableTopicSink<T>
     }
 
     @Override
-    public SimpleVersionedSerializer<TxnID> getWriterStateSerializer() {
-        return PreparedTransaction.ID_FORMAT;
+    public SimpleVersionedSerializer<WriterState> getWriterStateSerializer() {
+        return WriterState.FORMAT;
     }
 
     @Override
@@ -80,14 +79,15 @@ public final class ScalableTopicSink<T>
 
     private record Encoding<T, V>(SerializableSupplier<Schema<V>> schema, MessageSerializer<T, V> serializer)
             implements Serializable {
-        TopicWriter<T, V> newWriter(WriterInitContext context, SinkSettings settings, Collection<TxnID> state)
+        TopicWriter<T, V> newWriter(WriterInitContext context, SinkSettings settings, Collection<WriterState> state)
                 throws IOException {
             try {
                 serializer.open(context.asSerializationSchemaInitializationContext());
             } catch (Exception e) {
                 throw new IOException("Cannot open the serializer for '" + settings.topic() + "'", e);
             }
-            return new TopicWriter<>(settings, schema.get(), serializer, context.metricGroup(), state);
+            return new TopicWriter<>(
+                    settings, schema.get(), serializer, context.metricGroup(), Origin.of(context, state));
         }
     }
 
@@ -138,9 +138,9 @@ public final class ScalableTopicSink<T>
             return setSerializer(new ValueOnly<>(requireNonNull(schema, "schema")));
         }
 
-        /** Fills whole messages, with bytes as their values. */
+        /** Fills whole messages, with bytes as their values. A value that does not fit the topic's schema fails the job. */
         public Builder<T> setSerializer(MessageSerializer<T, byte[]> serializer) {
-            return setSerializer(() -> Schema.BYTES, serializer);
+            return setSerializer(Schema::AUTO_PRODUCE_BYTES, serializer);
         }
 
         /** Fills whole messages with one of Pulsar's schemas. Those are not serializable, so each subtask makes one. */
@@ -152,7 +152,7 @@ public final class ScalableTopicSink<T>
 
         /**
          * Sets what a failure may do. {@code EXACTLY_ONCE} needs the broker's transaction coordinator, and consumers then
-         * get a record when its checkpoint has completed.
+         * get a record when its checkpoint has completed. It notes its transactions in two classic topics of the namespace.
          */
         public Builder<T> setDeliveryGuarantee(DeliveryGuarantee guarantee) {
             this.guarantee = requireNonNull(guarantee, "guarantee");

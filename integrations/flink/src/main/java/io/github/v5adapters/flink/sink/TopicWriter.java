@@ -1,35 +1,42 @@
 package io.github.v5adapters.flink.sink;
 
-import io.github.v5adapters.client.V5ClientAdapter;
+import io.github.v5adapters.flink.internal.Connection;
 import io.github.v5adapters.flink.internal.Futures;
+import io.github.v5adapters.flink.internal.ValueFormat;
 import io.github.v5adapters.producer.V5ProducerAdapter;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
+import org.apache.flink.util.IOUtils;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.MessageIdAdv;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.TypedMessageBuilder;
 import org.apache.pulsar.client.api.transaction.Transaction;
-import org.apache.pulsar.client.api.transaction.TxnID;
+import org.apache.pulsar.client.impl.PulsarClientImpl;
+import org.apache.pulsar.common.schema.SchemaInfo;
 import org.jspecify.annotations.Nullable;
 
 /** One subtask of the sink. The task's thread calls it. */
-final class TopicWriter<T, V> implements StatefulSinkWriter<T, TxnID>, CommittingSinkWriter<T, PreparedTransaction> {
+final class TopicWriter<T, V>
+        implements StatefulSinkWriter<T, WriterState>, CommittingSinkWriter<T, PreparedTransaction> {
     private final SinkSettings settings;
     private final MessageSerializer<T, V> serializer;
     private final SinkWriterMetricGroup metrics;
-    private final V5ClientAdapter client;
+    private final Connection connection;
     private final V5ProducerAdapter<V> producer;
-    private final OpenTransactions transactions;
-    private final boolean isTransactional;
+
+    /** Null unless it writes exactly once. */
+    private final @Nullable OpenTransactions transactions;
+
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
     /** The last send since the last checkpoint, and the time of the first. */
@@ -37,32 +44,26 @@ final class TopicWriter<T, V> implements StatefulSinkWriter<T, TxnID>, Committin
 
     private long firstSendMillis;
     private long bytesCounted;
-    private boolean hasEnded;
 
     TopicWriter(
             SinkSettings settings,
             Schema<V> schema,
             MessageSerializer<T, V> serializer,
             SinkWriterMetricGroup metrics,
-            Collection<TxnID> restored)
+            Origin origin)
             throws IOException {
         this.settings = settings;
         this.serializer = serializer;
         this.metrics = metrics;
-        isTransactional = settings.guarantee() == DeliveryGuarantee.EXACTLY_ONCE;
-        client = settings.cluster()
-                .newClient(isTransactional || !restored.isEmpty())
-                .build();
-        transactions = new OpenTransactions(client, settings.transactionTimeout());
+        boolean mayHaveLeftovers =
+                settings.isTransactional() || !origin.restored().isEmpty();
+        connection = settings.connect(mayHaveLeftovers);
         try {
-            transactions.abortRestored(restored);
-            producer = (V5ProducerAdapter<V>) client.newProducer(schema)
-                    .loadConf(settings.producer().toMap())
-                    .topic(settings.topic())
-                    .blockIfQueueFull(true)
-                    .create();
+            producer = newProducer(schemaFor(schema));
+            OpenTransactions cleared = mayHaveLeftovers ? new OpenTransactions(connection, settings, origin) : null;
+            transactions = settings.isTransactional() ? cleared : null;
         } catch (IOException | RuntimeException e) {
-            client.shutdown();
+            IOUtils.closeQuietly(connection);
             throw e;
         }
     }
@@ -71,7 +72,7 @@ final class TopicWriter<T, V> implements StatefulSinkWriter<T, TxnID>, Committin
     public void write(T record, Context context) throws IOException {
         throwIfFailed();
         TypedMessageBuilder<V> message =
-                isTransactional ? producer.newMessage(transactions.current()) : producer.newMessage();
+                transactions != null ? producer.newMessage(transactions.current()) : producer.newMessage();
         Long timestamp = context.timestamp();
         if (timestamp != null && timestamp > 0) {
             message.eventTime(timestamp);
@@ -86,7 +87,6 @@ final class TopicWriter<T, V> implements StatefulSinkWriter<T, TxnID>, Committin
 
     @Override
     public void flush(boolean endOfInput) throws IOException {
-        hasEnded = endOfInput;
         if (endOfInput || settings.guarantee() != DeliveryGuarantee.NONE) {
             try {
                 producer.barrier();
@@ -101,7 +101,7 @@ final class TopicWriter<T, V> implements StatefulSinkWriter<T, TxnID>, Committin
     /** Whatever is wrong with the transaction must show here, while the job can still go back to before its records. */
     @Override
     public Collection<PreparedTransaction> prepareCommit() throws IOException {
-        if (!isTransactional || lastSend == null) {
+        if (transactions == null || lastSend == null) {
             return List.of();
         }
         Transaction transaction = transactions.current();
@@ -115,20 +115,48 @@ final class TopicWriter<T, V> implements StatefulSinkWriter<T, TxnID>, Committin
         }
         MessageIdAdv sent = (MessageIdAdv) Futures.get(lastSend);
         lastSend = null;
-        transactions.handOver();
-        return List.of(new PreparedTransaction(
-                transaction.getTxnID(), settings.topic(), sent.getPartitionIndex(), TransactionCommitter.locate(sent)));
+        return List.of(transactions.prepare(sent));
     }
 
     @Override
-    public List<TxnID> snapshotState(long checkpointId) throws IOException {
-        return isTransactional && !hasEnded ? transactions.beginAhead() : List.of();
+    public List<WriterState> snapshotState(long checkpointId) throws IOException {
+        return transactions == null ? List.of() : List.of(transactions.snapshot(checkpointId));
     }
 
     @Override
     public void close() throws IOException {
-        try (client) {
-            transactions.abortAll();
+        try (connection) {
+            if (transactions != null) {
+                transactions.abort();
+            }
+        }
+    }
+
+    @SuppressWarnings("unchecked") // a serializer that knows its format writes bytes
+    private Schema<V> schemaFor(Schema<V> given) throws IOException {
+        if (!(serializer instanceof ValueFormat.Known table)) {
+            return given;
+        }
+        Optional<SchemaInfo> existing =
+                Futures.get(((PulsarClientImpl) connection.classic()).getSchema(settings.topic()));
+        return (Schema<V>) table.format().on(settings.topic(), existing.orElse(null));
+    }
+
+    private V5ProducerAdapter<V> newProducer(Schema<V> schema) throws IOException {
+        try {
+            return (V5ProducerAdapter<V>) connection
+                    .adapter()
+                    .newProducer(schema)
+                    .loadConf(settings.producer().toMap())
+                    .topic(settings.topic())
+                    .blockIfQueueFull(true)
+                    .create();
+        } catch (PulsarClientException.IncompatibleSchemaException e) {
+            throw new IOException(
+                    "The broker refuses the sink's schema for '" + settings.topic() + "': write the topic's fields"
+                            + " and types, with NOT NULL where they allow no null, or change the namespace's schema policies. In SQL,"
+                            + " 'sink.register-schema' = 'false' writes under the topic's own schema.",
+                    e);
         }
     }
 
@@ -145,7 +173,7 @@ final class TopicWriter<T, V> implements StatefulSinkWriter<T, TxnID>, Committin
             return;
         }
         metrics.getNumRecordsSendErrorsCounter().inc();
-        if (isTransactional && transactions.current().getState() == Transaction.State.TIME_OUT) {
+        if (transactions != null && transactions.current().getState() == Transaction.State.TIME_OUT) {
             throw timedOut(transactions.current(), thrown);
         }
         throw new IOException("Cannot write to '" + settings.topic() + "'", thrown);

@@ -3,18 +3,19 @@ package io.github.v5adapters.flink.sink;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.v5adapters.client.Segment;
-import io.github.v5adapters.client.V5ClientAdapter;
+import io.github.v5adapters.flink.internal.Connection;
 import io.github.v5adapters.flink.internal.Futures;
 import io.github.v5adapters.flink.internal.Position;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.MessageIdAdv;
-import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Reader;
 import org.apache.pulsar.client.api.transaction.TransactionCoordinatorClientException.InvalidTxnStatusException;
 import org.apache.pulsar.client.api.transaction.TransactionCoordinatorClientException.TransactionNotFoundException;
@@ -29,8 +30,11 @@ final class TransactionCommitter implements Committer<PreparedTransaction> {
 
     private final SinkSettings settings;
 
+    /** The restored state may hold transactions on a topic that the sink no longer writes. */
+    private final Map<String, Commits> commits = new HashMap<>();
+
     /** Made at first use, since a sink without transactions has a committer too. */
-    private @Nullable V5ClientAdapter client;
+    private @Nullable Connection connection;
 
     TransactionCommitter(SinkSettings settings) {
         this.settings = settings;
@@ -41,18 +45,21 @@ final class TransactionCommitter implements Committer<PreparedTransaction> {
     public void commit(Collection<CommitRequest<PreparedTransaction>> requests) throws IOException {
         for (CommitRequest<PreparedTransaction> request : requests) {
             PreparedTransaction transaction = request.getCommittable();
+            Commits known = commitsOn(transaction.topic());
             try {
-                client().getTransactionCoordinatorClient().commit(transaction.id());
+                connection().transactions().getTransactionCoordinatorClient().commit(transaction.id());
+                known.committed(transaction);
             } catch (InvalidTxnStatusException e) {
                 reportLoss(request, "timed out or was aborted before its commit, so its records are lost", e);
             } catch (TransactionNotFoundException e) {
-                if (isVisible(transaction)) {
+                if (known.isNoted(transaction) || isVisible(transaction)) {
+                    known.committed(transaction);
                     request.signalAlreadyCommitted();
                 } else {
                     reportLoss(
                             request,
                             "is too old for the coordinator to know, and its records cannot be read. Either it timed out"
-                                    + " before its commit and they are lost, or the topic's retention has passed",
+                                    + " before its commit and they are lost, or the job was killed and the topic's retention has passed",
                             e);
                 }
             }
@@ -61,21 +68,31 @@ final class TransactionCommitter implements Committer<PreparedTransaction> {
 
     @Override
     public void close() throws IOException {
-        if (client != null) {
-            client.close();
+        commits.values().forEach(Commits::close);
+        if (connection != null) {
+            connection.close();
         }
     }
 
-    private V5ClientAdapter client() throws PulsarClientException {
-        if (client == null) {
-            client = settings.cluster().newClient(true).build();
+    private Connection connection() throws IOException {
+        if (connection == null) {
+            connection = settings.connect(true);
         }
-        return client;
+        return connection;
+    }
+
+    private Commits commitsOn(String topic) throws IOException {
+        Commits known = commits.get(topic);
+        if (known == null) {
+            known = new Commits(connection().classic(), topic);
+            commits.put(topic, known);
+        }
+        return known;
     }
 
     /** A reader gets a transaction's messages only if it was committed. */
     private boolean isVisible(PreparedTransaction transaction) throws IOException {
-        Optional<Segment> segment = Futures.get(client().segments(transaction.topic())).stream()
+        Optional<Segment> segment = Futures.get(connection().adapter().segments(transaction.topic())).stream()
                 .filter(listed -> listed.id() == transaction.segment())
                 .findFirst();
         if (segment.isEmpty()) {
@@ -83,7 +100,7 @@ final class TransactionCommitter implements Committer<PreparedTransaction> {
         }
         try (Reader<byte[]> reader = transaction
                 .position()
-                .startAtEntry(client().newReader(), transaction.segment())
+                .startAtEntry(connection().adapter().newReader(), transaction.segment())
                 .topic(segment.get().topic())
                 .receiverQueueSize(1)
                 .create()) {
@@ -109,6 +126,7 @@ final class TransactionCommitter implements Committer<PreparedTransaction> {
                             + " setFailOnDataLoss(false), or in SQL set 'sink.fail-on-data-loss' = 'false'.",
                     cause);
         }
+        commitsOn(transaction.topic()).lost(transaction);
         LOG.error("{} The job goes on without the records.", problem, cause);
         request.signalFailedWithKnownReason(cause);
     }

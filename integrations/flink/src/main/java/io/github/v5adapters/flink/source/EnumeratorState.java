@@ -17,7 +17,8 @@ record EnumeratorState(boolean isBounded, List<Known> segments) {
      */
     record Known(SegmentSplit split, List<Long> parents, boolean isWithReader, boolean hasKnownChildren) {}
 
-    static final StateFormat<EnumeratorState> FORMAT = new StateFormat<>() {
+    /** Its version is that of its splits. */
+    static final StateFormat<EnumeratorState> FORMAT = new StateFormat<>(2) {
         @Override
         public void write(EnumeratorState state, DataOutput out) throws IOException {
             out.writeBoolean(state.isBounded);
@@ -34,11 +35,11 @@ record EnumeratorState(boolean isBounded, List<Known> segments) {
         }
 
         @Override
-        public EnumeratorState read(DataInput in) throws IOException {
+        public EnumeratorState read(int version, DataInput in) throws IOException {
             boolean isBounded = in.readBoolean();
             List<Known> segments = new ArrayList<>();
             for (int left = in.readInt(); left > 0; left--) {
-                SegmentSplit split = SegmentSplit.FORMAT.read(in);
+                SegmentSplit split = SegmentSplit.FORMAT.read(version, in);
                 List<Long> parents = new ArrayList<>();
                 for (int more = in.readInt(); more > 0; more--) {
                     parents.add(in.readLong());

@@ -2,61 +2,57 @@ package io.github.v5adapters.flink.source;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.v5adapters.flink.internal.Position;
 import java.io.IOException;
 import org.apache.flink.api.connector.source.SourceOutput;
-import org.apache.flink.connector.base.source.reader.RecordEmitter;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
 import org.apache.flink.streaming.runtime.tasks.ExceptionInChainedOperatorException;
 import org.apache.flink.util.Collector;
 import org.apache.pulsar.client.api.Message;
-import org.apache.pulsar.client.api.MessageId;
+import org.apache.pulsar.client.api.MessageIdAdv;
 import org.jspecify.annotations.Nullable;
 
-/** Deserializes each message, and moves its split's position past it. The task's thread calls it. */
-final class MessageEmitter<V, T> implements RecordEmitter<Message<V>, T, MessageEmitter.Progress>, Collector<T> {
-    /** A split that is being read. */
-    static final class Progress {
-        final SegmentSplit split;
-        private @Nullable MessageId last;
-
-        Progress(SegmentSplit split) {
-            this.split = split;
-        }
-
-        Position position() {
-            return last == null ? split.position() : Position.after(last);
-        }
-    }
-
+/** Deserializes messages, and counts them. The task's thread calls it. */
+final class MessageEmitter<V, T> implements Collector<T> {
     private final MessageDeserializer<V, T> deserializer;
+    private final Counter records;
     private final Counter bytes;
     private final Counter errors;
     private @Nullable SourceOutput<T> output;
     private long timestamp;
+    private long messages;
+    private long entries;
 
     MessageEmitter(MessageDeserializer<V, T> deserializer, SourceReaderMetricGroup metrics) {
         this.deserializer = deserializer;
+        records = metrics.getIOMetricGroup().getNumRecordsInCounter();
         bytes = metrics.getIOMetricGroup().getNumBytesInCounter();
         errors = metrics.getNumRecordsInErrorsCounter();
     }
 
-    @Override
-    public void emitRecord(Message<V> message, SourceOutput<T> output, Progress progress) throws IOException {
+    void emit(Message<V> message, SourceOutput<T> output) throws IOException {
         this.output = output;
         timestamp = message.getEventTime() > 0 ? message.getEventTime() : message.getPublishTime();
+        records.inc();
         bytes.inc(message.size());
+        MessageIdAdv id = (MessageIdAdv) message.getMessageId();
+        if (id.getBatchIndex() <= 0) {
+            entries++;
+            messages += Math.max(1, id.getBatchSize());
+        }
         try {
             deserializer.deserialize(message, this);
         } catch (ExceptionInChainedOperatorException e) {
             throw e;
         } catch (IOException | RuntimeException e) {
             errors.inc();
-            throw new IOException(
-                    "Cannot deserialize message " + message.getMessageId() + " of '" + message.getTopicName() + "'", e);
+            throw new IOException("Cannot deserialize message " + id + " of '" + message.getTopicName() + "'", e);
         }
-        progress.last = message.getMessageId();
+    }
+
+    /** Estimates the messages in some entries, by the size of the batches so far. */
+    long messagesIn(long unread) {
+        return entries == 0 ? unread : Math.round((double) unread * messages / entries);
     }
 
     @Override

@@ -1,28 +1,26 @@
 package io.github.v5adapters.flink.source;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.github.v5adapters.client.Readers;
 import io.github.v5adapters.client.V5ClientAdapter;
 import io.github.v5adapters.flink.internal.Futures;
 import io.github.v5adapters.flink.internal.Position;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.pulsar.client.api.Message;
-import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Reader;
 import org.apache.pulsar.client.api.Schema;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Pulsar's reader on one split. It finds the split's end, and notices deleted messages. The fetcher's thread calls it. */
+/** Pulsar's reader on one split. It finds the split's end, and notices deleted messages. It never blocks. One thread calls it. */
 final class OpenSegment<V> {
-    private static final Logger LOG = LoggerFactory.getLogger(OpenSegment.class);
-    private static final int MAX_MESSAGES = 500;
-    private static final int MAX_BYTES = 1 << 20;
+    private static final long QUIET_NANOS = SECONDS.toNanos(2);
 
     private final SegmentSplit split;
     private final SourceSettings settings;
@@ -30,16 +28,20 @@ final class OpenSegment<V> {
     private final Runnable onArrival;
     private final CompletableFuture<Reader<V>> opening;
 
-    /** The segment's end when it was opened, or null if the broker did not tell. */
-    private final CompletableFuture<@Nullable Position> end;
-
     private @Nullable CompletableFuture<Message<V>> next;
+
+    /** The question that is on its way to the broker. Its answer is what to do about it. */
+    private @Nullable CompletableFuture<ThrowingRunnable<IOException>> question;
+
     private Position position;
-    private boolean hasReceived;
-    private boolean hasCheckedEnd;
+    private Position oldestNeeded;
+    private long received;
+    private long receivedAtLastCheck;
+    private long activeNanos = System.nanoTime();
+    private boolean isStartConfirmed;
     private boolean isFinished;
 
-    /** Starts to open a split that has not reached its stop. */
+    /** Starts to open a split. Pulsar's threads announce each arrival that {@link #poll} has missed. */
     OpenSegment(
             SegmentSplit split, SourceSettings settings, V5ClientAdapter client, Schema<V> schema, Runnable onArrival) {
         this.split = split;
@@ -47,54 +49,92 @@ final class OpenSegment<V> {
         this.client = client;
         this.onArrival = onArrival;
         position = split.position();
-        opening = position.startAtEntry(client.newReader(schema), split.segment())
-                .topic(split.name())
-                .receiverQueueSize(settings.receiverQueueSize())
-                .createAsync();
-        end = opening.thenCompose(Reader::getLastMessageIdsAsync)
-                .<@Nullable Position>handle(
-                        (ids, failure) -> failure != null || ids.isEmpty() ? null : Position.endOf(ids.get(0)));
+        oldestNeeded = split.oldestNeeded();
+        Position stop = split.stop();
+        isFinished = stop != null && !position.isBefore(stop);
+        opening = isFinished
+                ? new CompletableFuture<>()
+                : oldestNeeded
+                        .startAtEntry(client.newReader(schema), split.segment())
+                        .topic(split.name())
+                        .subscriptionRolePrefix(settings.subscription())
+                        .receiverQueueSize(settings.receiverQueueSize())
+                        .createAsync();
         var unused = opening.whenComplete((reader, failure) -> onArrival.run());
     }
 
-    Position position() {
-        return position;
+    /** Returns the split behind the last message that {@link #poll} gave. */
+    SegmentSplit split() {
+        if (next == null && isOpen()) {
+            noteOldestNeeded(opening.join());
+        }
+        return split.at(position, oldestNeeded).finished(isFinished);
     }
 
     boolean isFinished() {
         return isFinished;
     }
 
-    /** Returns what has arrived, without waiting. If that is nothing, the next arrival is announced. */
-    List<Message<V>> poll() throws IOException {
-        if (!opening.isDone()) {
-            return List.of();
-        }
-        Reader<V> reader;
-        try {
-            reader = Futures.get(opening);
-        } catch (PulsarClientException.TopicDoesNotExistException e) {
-            requireDeleted(e);
-            return List.of();
-        }
-        boolean hasEnded = end.isDone() && reader.hasReachedEndOfTopic(); // asked first, so that no message slips by
-        List<Message<V>> messages = new ArrayList<>();
-        for (int bytes = 0; !isFinished && messages.size() < MAX_MESSAGES && bytes < MAX_BYTES; ) {
-            Message<V> message = take(reader);
-            if (message == null) {
-                checkEnd(reader, hasEnded);
-                break;
-            }
-            if (accept(Position.after(message.getMessageId()))) {
-                messages.add(message);
-                bytes += message.size();
+    boolean isQuiet() {
+        return System.nanoTime() - activeNanos > QUIET_NANOS;
+    }
+
+    /** Returns the next message, or null if none has arrived. */
+    @Nullable
+    Message<V> poll() throws IOException {
+        while (!isFinished && isOpen()) {
+            Message<V> message = take(opening.join());
+            if (message == null || accept(Position.after(message.getMessageId()))) {
+                return message;
             }
         }
-        return messages;
+        return null;
+    }
+
+    /** Looks for what is not announced, such as the segment's end. It is to be called several times a second. */
+    void check() throws IOException {
+        if (!isDrained() || received != receivedAtLastCheck || !opening.join().isConnected()) {
+            activeNanos = System.nanoTime();
+        }
+        receivedAtLastCheck = received;
+        if (question != null) {
+            if (question.isDone()) {
+                ThrowingRunnable<IOException> answer = Futures.get(question);
+                question = null;
+                answer.run();
+            }
+        } else if (opening.isCompletedExceptionally()) {
+            ifDeleted(() -> Futures.get(opening));
+        } else if (isDrained() && opening.join().hasReachedEndOfTopic()) {
+            confirmEnd();
+        } else if (!isStartConfirmed && isQuiet()) {
+            question = new Positions(client)
+                    .first(split.name())
+                    .thenApply(first -> () -> confirmStart(first.orElse(null)));
+        }
+    }
+
+    /** Runs an action from a later {@link #check}, if the broker has nothing that is unread. */
+    void ifCaughtUp(Runnable action) {
+        if (question == null && isQuiet()) {
+            question = Readers.isCaughtUp(opening.join()).handle((isCaughtUp, failure) -> () -> {
+                if (failure == null && isCaughtUp && isQuiet()) {
+                    action.run();
+                }
+            });
+        }
     }
 
     void close() {
         var unused = opening.thenCompose(Reader::closeAsync);
+    }
+
+    private boolean isOpen() {
+        return opening.isDone() && !opening.isCompletedExceptionally();
+    }
+
+    private boolean isDrained() {
+        return next != null && !next.isDone();
     }
 
     private @Nullable Message<V> take(Reader<V> reader) throws IOException {
@@ -103,6 +143,7 @@ final class OpenSegment<V> {
             if (message != null) {
                 return message;
             }
+            noteOldestNeeded(reader); // now, since the reader passes the next message before this object does
             next = reader.readNextAsync();
             var unused = next.whenComplete((arrived, failure) -> onArrival.run());
         }
@@ -114,11 +155,16 @@ final class OpenSegment<V> {
         return message;
     }
 
-    private boolean accept(Position after) throws IOException {
-        if (!hasReceived) {
-            hasReceived = true;
-            checkFirst(after);
+    private void noteOldestNeeded(Reader<V> reader) {
+        if (split.position().isBefore(position)) {
+            Position entry = Position.at(Readers.oldestNeeded(reader).get(0));
+            oldestNeeded = Collections.min(List.of(entry, position));
         }
+    }
+
+    private boolean accept(Position after) throws IOException {
+        received++;
+        confirmStart(after);
         Position stop = split.stop();
         isFinished = stop != null && !after.isBefore(stop);
         if (!position.isBefore(after) || (stop != null && stop.isBefore(after))) {
@@ -128,64 +174,54 @@ final class OpenSegment<V> {
         return true;
     }
 
-    /** The broker deletes whole ledgers, oldest first, and silently starts a reader at the first that is left. */
-    private void checkFirst(Position first) throws IOException {
-        Position known = knownToExist();
-        if (position.isBefore(known) && known.ledger() < first.ledger()) {
-            settings.reportDeleted("messages of " + split);
-        } else if (!position.equals(Position.START) && position.ledger() < first.ledger()) {
-            LOG.warn(
-                    "The broker no longer has the last message that was read, so {} goes on at {}. If the state is older"
-                            + " than the subscription's last ack, messages in between may have been deleted too.",
-                    split,
-                    first);
-        }
-    }
-
-    private void checkEnd(Reader<V> reader, boolean hasEnded) throws IOException {
-        if (!end.isDone()) {
+    /**
+     * The broker deletes whole ledgers, oldest first, and silently starts a reader at the first that is left. So nothing is
+     * missing only if the ledger of the last message that was read is still there.
+     */
+    private void confirmStart(@Nullable Position firstStored) throws IOException {
+        if (isStartConfirmed) {
             return;
         }
-        Position last = end.join();
-        if (!hasCheckedEnd && Position.START.equals(last) && position.isBefore(knownToExist())) {
+        isStartConfirmed = true;
+        Position known = knownToExist();
+        if (!known.equals(Position.START) && (firstStored == null || known.ledger() < firstStored.ledger())) {
             settings.reportDeleted("messages of " + split);
-            isFinished = split.stop() != null;
+            isFinished = firstStored == null && split.stop() != null;
         }
-        hasCheckedEnd = true;
-        if (hasEnded) {
-            // A reader also ends when it loses a sealed segment, as it does when that is deleted.
-            if (!isAttached(reader)) {
-                if (isListed()) {
-                    throw new IOException("The reader of " + split + " has lost its segment, and must start again.");
-                } else if (last == null || position.isBefore(last)) {
-                    settings.reportDeleted(split.toString());
-                }
-            }
-            isFinished = true;
-        }
-    }
-
-    private static boolean isAttached(Reader<?> reader) throws IOException {
-        return Futures.get(reader.getLastMessageIdsAsync().handle((ids, failure) -> failure == null && !ids.isEmpty()));
     }
 
     private Position knownToExist() {
-        Position stop = split.stop();
-        boolean stopsLater = stop != null && stop.entry() >= 0 && !position.isBefore(split.fetched());
-        return stopsLater ? requireNonNull(stop) : split.fetched();
+        return split.isAtStart() ? requireNonNullElse(split.stop(), Position.START) : split.position();
     }
 
-    /** Pulsar gives the same error when a look-up fails for any other reason. */
-    private void requireDeleted(PulsarClientException missing) throws IOException {
-        if (isListed()) {
-            throw missing;
-        }
-        settings.reportDeleted(split.toString());
-        isFinished = true;
+    /** A reader also ends when it loses a sealed segment, as it does when that is deleted. */
+    private void confirmEnd() {
+        long before = received;
+        question = opening.join().getLastMessageIdsAsync().handle((ids, failure) -> () -> {
+            if (received != before || !isDrained()) {
+                return;
+            }
+            if (failure == null && !ids.isEmpty()) {
+                confirmStart(null);
+                isFinished = true;
+            } else {
+                ifDeleted(() -> {
+                    throw new IOException(
+                            "The reader of " + split + " has lost its segment, and must start again.", failure);
+                });
+            }
+        });
     }
 
-    private boolean isListed() throws IOException {
-        return Futures.get(client.segments(split.topic())).stream()
-                .anyMatch(segment -> segment.id() == split.segment());
+    /** The job's subscription lets the broker delete a segment unread only if that is empty. */
+    private void ifDeleted(ThrowingRunnable<IOException> otherwise) {
+        question = settings.layout(client, split.topic()).thenApply(layout -> () -> {
+            if (layout.stream().anyMatch(segment -> segment.id() == split.segment())) {
+                otherwise.run();
+            } else if (!position.equals(Position.START) || split.stop() != null || !settings.recordsSubscription()) {
+                settings.reportDeleted(split.toString());
+            }
+            isFinished = true;
+        });
     }
 }

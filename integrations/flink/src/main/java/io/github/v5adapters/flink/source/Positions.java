@@ -1,5 +1,6 @@
 package io.github.v5adapters.flink.source;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.v5adapters.client.Segment;
@@ -7,6 +8,8 @@ import io.github.v5adapters.client.V5ClientAdapter;
 import io.github.v5adapters.flink.internal.Position;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.apache.pulsar.client.api.Consumer;
 import org.apache.pulsar.client.api.ConsumerCryptoFailureAction;
@@ -18,7 +21,7 @@ import org.apache.pulsar.client.api.Reader;
 import org.apache.pulsar.client.api.ReaderBuilder;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the broker for places in segments. Its calls block. */
+/** Asks the broker for places in segments. The calls that return no future block. */
 final class Positions {
     private static final int PATIENCE_SECONDS = 60;
 
@@ -33,8 +36,25 @@ final class Positions {
         try (Reader<byte[]> reader =
                 reader(topic).startMessageId(MessageId.latest).create()) {
             return reader.getLastMessageIds().stream()
-                    .collect(Collectors.toMap(id -> (long) ((MessageIdAdv) id).getPartitionIndex(), Position::endOf));
+                    .collect(Collectors.toMap(
+                            id -> Math.max(0L, ((MessageIdAdv) id).getPartitionIndex()), Position::endOf));
         }
+    }
+
+    /** Returns the place before the first message that a segment has, if it has any. */
+    CompletableFuture<Optional<Position>> first(String segment) {
+        return reader(segment)
+                .startMessageId(MessageId.earliest)
+                .createAsync()
+                .thenCompose(reader -> reader.hasMessageAvailableAsync()
+                        .thenCompose(hasAny -> hasAny
+                                ? reader.readNextAsync()
+                                        .thenApply(message -> Optional.of(Position.before(message.getMessageId())))
+                                : completedFuture(Optional.<Position>empty()))
+                        .orTimeout(PATIENCE_SECONDS, SECONDS)
+                        .whenComplete((first, failure) -> {
+                            var unused = reader.closeAsync();
+                        }));
     }
 
     /** Returns the place before the first message that was published at or after a time, but at most the given end. */
@@ -56,8 +76,8 @@ final class Positions {
         }
     }
 
-    /** Returns the place before the subscription's first unacknowledged message, or else the given end. */
-    Position ofSubscription(Segment segment, String subscription, Position end) throws IOException {
+    /** Returns the place before the subscription's first unacknowledged message, if there is one. */
+    Optional<Position> ofSubscription(Segment segment, String subscription) throws IOException {
         // Only a reader can ask whether there is a message, and only a consumer can get it without an ack.
         try (Reader<byte[]> reader = reader(segment.topic())
                 .loadConf(Map.of("subscriptionMode", "Durable", "subscriptionInitialPosition", "Earliest"))
@@ -65,12 +85,12 @@ final class Positions {
                 .startMessageId(MessageId.earliest)
                 .create()) {
             if (!reader.hasMessageAvailable()) {
-                return end;
+                return Optional.empty();
             }
         } catch (PulsarClientException.ConsumerBusyException e) {
             throw new IOException(
-                    "Cannot start at the position of subscription '" + subscription + "' while it is in use: stop its"
-                            + " other jobs and consumers, or choose another start position.",
+                    "Cannot find the position of subscription '" + subscription + "' while it is in use: stop its"
+                            + " other jobs and consumers.",
                     e);
         }
         try (Consumer<byte[]> consumer = client.newConsumer()
@@ -79,8 +99,8 @@ final class Positions {
                 .receiverQueueSize(1)
                 .cryptoFailureAction(ConsumerCryptoFailureAction.CONSUME)
                 .subscribe()) {
-            return Position.before(arrived(consumer.receive(PATIENCE_SECONDS, SECONDS), segment)
-                    .getMessageId());
+            return Optional.of(Position.before(arrived(consumer.receive(PATIENCE_SECONDS, SECONDS), segment)
+                    .getMessageId()));
         }
     }
 

@@ -8,8 +8,10 @@ import io.github.v5adapters.flink.internal.PulsarSettings;
 import java.io.IOException;
 import java.io.Serial;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -30,10 +32,10 @@ import org.apache.pulsar.client.api.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads scalable topics. Each segment is a split with a watermark of its own, and its position is in Flink's state.
+ * Reads scalable topics, and classic ones through their migration. Each segment is a split with a watermark of its own, and its position is in Flink's state.
  *
- * <p><b>A child segment stays on its parent's subtask</b>, which keeps each key in order and no record late. The
- * segments are spread over the subtasks again whenever the job starts from a savepoint or a retained checkpoint.
+ * <p><b>It takes aligned checkpoints to read one topic on several subtasks</b>, since only they let a key pass from one to
+ * another in order. See {@link Builder#setKeepKeyOrder}.
  *
  * <p>A record's timestamp is its message's event time, or else its publish time. The source is immutable.
  *
@@ -77,7 +79,7 @@ public final class ScalableTopicSource<T>
     @Override
     public SplitEnumerator<SegmentSplit, EnumeratorState> createEnumerator(SplitEnumeratorContext<SegmentSplit> context)
             throws IOException {
-        return restoreEnumerator(context, new EnumeratorState(settings.isBounded(), List.of()));
+        return new SegmentEnumerator(context, settings, null);
     }
 
     @Override
@@ -101,9 +103,7 @@ public final class ScalableTopicSource<T>
             implements Serializable {
         SegmentReader<V, T> newReader(SourceReaderContext context, SourceSettings settings) throws Exception {
             deserializer.open(new UserContext(context));
-            Schema<V> values = schema.get();
-            return new SegmentReader<>(
-                    context, settings, settings.newClient(), values, deserializer, new ConcurrentHashMap<>());
+            return new SegmentReader<>(context, settings, schema.get(), deserializer);
         }
     }
 
@@ -146,10 +146,13 @@ public final class ScalableTopicSource<T>
         private @Nullable String webServiceUrl;
         private boolean subscriptionMadeByAdmin;
         private @Nullable List<String> topics;
+        private @Nullable Pattern pattern;
+        private Duration discoveryInterval = Duration.ofSeconds(10);
         private @Nullable String subscription;
         private StartPosition start = StartPosition.earliest();
         private @Nullable StopPosition stop;
         private int receiverQueueSize = 1000;
+        private boolean keepKeyOrder = true;
         private boolean failOnDataLoss = true;
         private @Nullable Decoding<?, T> decoding;
 
@@ -173,7 +176,7 @@ public final class ScalableTopicSource<T>
             return this;
         }
 
-        /** Sets the full {@code topic://} names of topics that exist. */
+        /** Sets the full {@code topic://} or {@code persistent://} names of topics that exist. */
         public Builder<T> setTopics(String... topics) {
             return setTopics(List.of(topics));
         }
@@ -181,14 +184,34 @@ public final class ScalableTopicSource<T>
         /** As {@link #setTopics(String...)}. */
         public Builder<T> setTopics(List<String> topics) {
             Checks.require(!topics.isEmpty(), "The list of topics is empty: name at least one.");
-            this.topics = topics.stream().map(Checks::topic).distinct().toList();
+            this.topics = topics.stream().map(Checks::readableTopic).distinct().toList();
+            return this;
+        }
+
+        /**
+         * Reads the scalable topics of one namespace whose full names match, such as {@code topic://shop/eu/orders-.*}. An
+         * unbounded source also finds later ones, and reads them from their beginning.
+         */
+        public Builder<T> setTopicPattern(Pattern pattern) {
+            Checks.require(
+                    pattern.pattern().matches("topic://[-=:.\\w]+/[-=:.\\w]+/.+"),
+                    "The topic pattern '" + pattern
+                            + "' must begin with topic://tenant/namespace/. List classic topics by name.");
+            this.pattern = pattern;
+            return this;
+        }
+
+        /** Sets how often to look for new topics of the pattern, or new partitions of classic topics. The default is 10 s. */
+        public Builder<T> setDiscoveryInterval(Duration interval) {
+            Checks.require(interval.toMillis() > 0, "The discovery interval is " + interval + ": give at least 1 ms.");
+            discoveryInterval = interval;
             return this;
         }
 
         /**
          * Sets the subscription that each completed checkpoint acknowledges. It keeps the broker from deleting what the
-         * job has not read, so <b>give each job its own</b>, and delete it when the job is gone for good. A bounded
-         * source leaves it alone, unless it starts at {@link StartPosition#subscription}.
+         * job has not read, so <b>give each job its own</b>. The source adds a second, whose name ends in {@code -restore}.
+         * Delete both when the job is gone for good. A bounded source leaves them alone, unless it starts at {@link StartPosition#subscription}.
          */
         public Builder<T> setSubscription(String name) {
             Checks.require(!name.isBlank(), "The subscription's name is blank: give it one.");
@@ -237,6 +260,15 @@ public final class ScalableTopicSource<T>
             return this;
         }
 
+        /**
+         * Sets whether each key stays in order through splits and merges, as by default. Without aligned checkpoints, that
+         * takes one subtask for each topic. Otherwise new segments go to the least loaded subtasks at once.
+         */
+        public Builder<T> setKeepKeyOrder(boolean keep) {
+            keepKeyOrder = keep;
+            return this;
+        }
+
         /** Sets whether messages that the broker deleted unread fail the job, as by default, or only log a warning. */
         public Builder<T> setFailOnDataLoss(boolean fail) {
             failOnDataLoss = fail;
@@ -265,18 +297,26 @@ public final class ScalableTopicSource<T>
             if (used != null && !subscriptionMadeByAdmin && !cluster.isReachedByHttp()) {
                 Checks.isSet(webServiceUrl, "setWebServiceUrl, so that the subscription can be recorded");
             }
+            Checks.require(topics == null || pattern == null, "Both topics and a topic pattern are set: keep one.");
+            SourceSettings settings = new SourceSettings(
+                    cluster,
+                    webServiceUrl,
+                    subscriptionMadeByAdmin,
+                    pattern == null ? Checks.isSet(topics, "setTopics or setTopicPattern") : List.of(),
+                    pattern,
+                    discoveryInterval,
+                    used,
+                    start,
+                    stop,
+                    receiverQueueSize,
+                    keepKeyOrder,
+                    failOnDataLoss);
+            Checks.require(
+                    Set.copyOf(settings.scalableNames()).size()
+                            == settings.topics().size(),
+                    "The topics " + topics + " name one topic in both of its domains: keep one of the names.");
             return new ScalableTopicSource<>(
-                    new SourceSettings(
-                            cluster,
-                            webServiceUrl,
-                            subscriptionMadeByAdmin,
-                            Checks.isSet(topics, "setTopics"),
-                            used,
-                            start,
-                            stop,
-                            receiverQueueSize,
-                            failOnDataLoss),
-                    Checks.isSet(decoding, "setDeserializer or setValueOnlyDeserializer"));
+                    settings, Checks.isSet(decoding, "setDeserializer or setValueOnlyDeserializer"));
         }
     }
 }

@@ -1,187 +1,101 @@
 package io.github.v5adapters.flink.source;
 
-import static java.util.Objects.requireNonNull;
+import static io.github.v5adapters.flink.source.Node.NOBODY;
 
 import io.github.v5adapters.client.Segment;
 import io.github.v5adapters.flink.internal.Position;
-import java.util.ArrayDeque;
+import io.github.v5adapters.flink.source.Node.Stage;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.flink.api.connector.source.SourceEvent;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which reader reads which segment, and when. It talks to neither Pulsar nor Flink. One thread calls it.
  *
- * <p>A child goes to the reader that finished the last of its parents. There its records follow the parent's through the
- * same channels, a failure rolls both back together, and the reader's watermark passes from one to the other. On any
- * other reader, the child's records could overtake the parent's, or fall behind a watermark that has moved on.
+ * <p>Records of two readers can overtake each other on their way downstream. So a key passes to another reader only when an
+ * aligned checkpoint has completed, which shows that all earlier records have been processed.
  *
- * <p>That leaves a merge of segments from two readers. Its child waits until a completed checkpoint holds the end of the
- * other reader's parent: those records have then been processed, and no failure repeats them. To keep this rare,
- * segments that are known to merge start on one reader.
+ * <p>A child therefore starts on the reader that finished the last of its parents, and moves at the next checkpoint if
+ * another has fewer segments. The child of a merge waits until a checkpoint holds the end of a parent that was elsewhere. To
+ * keep that rare, segments that are known to merge stay on one reader.
  *
- * <p>After a restore nothing is in flight, so the readers give their splits back and all are spread anew.
+ * <p>After a restore the readers give their splits back, and all are spread anew.
  */
 final class Schedule {
-    private static final int NOBODY = -1;
-
-    /** The readers, of which only registered ones may be told anything. */
-    interface Readers {
-        int count();
-
-        Set<Integer> registered();
-
-        void assign(int reader, List<SegmentSplit> splits);
-
-        void release(int reader, Set<String> finished);
-
-        void signalEnd(int reader);
+    /** When a key may pass from one reader to another. */
+    enum Handover {
+        AT_CHECKPOINTS,
+        /** The job takes no aligned checkpoints. Any two segments of an unbounded topic may merge, so it has one reader. */
+        NEVER,
+        /** The job does not need its keys in order. */
+        AT_ONCE
     }
 
-    private enum Stage {
-        /** A restored reader has the split, and has not yet registered. */
-        UNREPORTED,
-        WAITING,
-        READING,
-        FINISHED
-    }
+    private record Snapshot(Map<String, SegmentSplit> splits, Set<String> yielded) {}
 
-    private static final class Node {
-        final List<Long> parents;
-        SegmentSplit split;
-        Stage stage = Stage.WAITING;
-        boolean hasKnownChildren;
-        int reader = NOBODY;
-        long finishOrder;
+    final Lineage lineage = new Lineage();
 
-        /** Its position in the last completed checkpoint, if that has one. */
-        @Nullable
-        Position checkpointed;
-
-        Node(SegmentSplit split, List<Long> parents) {
-            this.split = split;
-            this.parents = parents;
-        }
-
-        /** Whether no failure can make its records come again. */
-        boolean isSettled() {
-            return stage == Stage.FINISHED && checkpointed != null && !checkpointed.isBefore(split.position());
-        }
-
-        boolean lacksChildren() {
-            return stage == Stage.FINISHED && !hasKnownChildren;
-        }
-    }
-
-    private final Readers readers;
+    private final Subtasks subtasks;
     private final boolean isBounded;
-    private final Map<String, Node> nodes = new LinkedHashMap<>();
+    private final Watermarks watermarks;
+    private final Set<Integer> started = new HashSet<>();
+    private final Set<Integer> ended = new HashSet<>();
+    private final NavigableMap<Long, Snapshot> snapshots = new TreeMap<>();
 
-    /** The readers that hold their watermark, each with the finished splits that it still keeps. */
-    private final Map<Integer, Set<String>> holding = new HashMap<>();
+    /** Nothing is assigned while this is null. */
+    private @Nullable Handover handover;
 
-    /** The positions in each checkpoint that is under way. */
-    private final NavigableMap<Long, Map<String, Position>> snapshots = new TreeMap<>();
-
-    private boolean jobTakesCheckpoints;
     private long finishes;
 
-    Schedule(Readers readers, EnumeratorState state) {
-        this.readers = readers;
+    Schedule(Subtasks subtasks, EnumeratorState state) {
+        this.subtasks = subtasks;
         isBounded = state.isBounded();
+        watermarks = new Watermarks(lineage, this::tell);
         for (EnumeratorState.Known known : state.segments()) {
-            Node node = new Node(known.split(), known.parents());
-            node.hasKnownChildren = known.hasKnownChildren();
+            Node node = new Node(known.split(), known.parents(), known.hasKnownChildren());
             if (known.isWithReader()) {
                 node.stage = Stage.UNREPORTED;
             } else if (known.split().isFinished()) {
                 restore(node, known.split());
             }
-            nodes.put(known.split().splitId(), node);
+            lineage.add(node);
         }
     }
 
-    boolean knows(String topic) {
-        return of(topic).findAny().isPresent();
+    /** Tells whether it has not begun, and every restored position has been reported. */
+    boolean canBegin() {
+        return handover == null && lineage.all().stream().noneMatch(node -> node.stage == Stage.UNREPORTED);
     }
 
-    /** Adds a segment of a new topic, after its parents. */
-    void add(SegmentSplit split, Segment segment) {
-        Node node = new Node(split, segment.parents());
-        node.hasKnownChildren = isBounded || segment.isSealed();
-        nodes.put(split.splitId(), node);
-    }
-
-    /** Returns the topics whose layout must be looked up, because a finished segment's children are not known. */
-    Set<String> topicsToFollow() {
-        return nodes.values().stream()
-                .filter(Node::lacksChildren)
-                .map(node -> node.split.topic())
-                .collect(Collectors.toUnmodifiableSet());
-    }
-
-    /** Takes a known topic's layout, and returns the segments that were made and deleted since the last one. */
-    List<Long> follow(String topic, List<Segment> layout) {
-        long lastKnown = of(topic).mapToLong(node -> node.split.segment()).max().orElseThrow();
-        Map<Long, Segment> listed = layout.stream().collect(Collectors.toMap(Segment::id, segment -> segment));
-        long last = Collections.max(listed.keySet());
-        if (last < lastKnown) {
-            return List.of(); // a broker that is behind gave it
-        }
-        // The layout does not name deleted parents, so each of these may be a parent of any new segment.
-        List<Long> deleted = of(topic)
-                .filter(node -> !node.hasKnownChildren)
-                .map(node -> node.split.segment())
-                .filter(id -> !listed.containsKey(id))
-                .toList();
-        of(topic).forEach(node -> {
-            Segment segment = listed.get(node.split.segment());
-            node.hasKnownChildren |= segment == null || segment.isSealed();
-        });
-        for (Segment segment : layout) {
-            if (segment.id() > lastKnown) {
-                Node node = new Node(
-                        SegmentSplit.of(topic, segment, Position.START, null),
-                        Stream.concat(segment.parents().stream(), deleted.stream())
-                                .toList());
-                node.hasKnownChildren = segment.isSealed();
-                nodes.put(node.split.splitId(), node);
-            }
-        }
+    void begin(Handover handover) {
+        this.handover = handover;
         dispatch();
-        nodes.values()
-                .removeIf(node -> node.split.topic().equals(topic)
-                        && !listed.containsKey(node.split.segment())
-                        && node.isSettled());
-        return LongStream.range(lastKnown + 1, last)
-                .filter(id -> !listed.containsKey(id))
-                .boxed()
-                .toList();
+    }
+
+    void follow(String topic, List<Segment> layout) {
+        lineage.follow(topic, layout);
+        dispatch();
     }
 
     /**
-     * Takes a reader that has started, with the splits of its restored state. Until the first checkpoint after a restore,
-     * that state can name splits that have since gone to other readers.
+     * Takes a reader that has started, with the splits of its restored state. Until the first checkpoint after a restore or
+     * a move, that state can name splits that have since gone to other readers.
      */
     void register(int reader, List<SegmentSplit> restored) {
-        holding.put(reader, new HashSet<>());
+        started.add(reader);
+        watermarks.started(reader);
         for (SegmentSplit split : restored) {
-            Node node = nodes.get(split.splitId());
+            Node node = lineage.get(split.splitId());
             if (node != null && (node.stage == Stage.UNREPORTED || node.reader == reader)) {
                 restore(node, split);
             }
@@ -190,9 +104,11 @@ final class Schedule {
     }
 
     /** Takes back what a failed reader was given after the last completed checkpoint. */
-    void giveBack(List<SegmentSplit> splits) {
+    void giveBack(int reader, List<SegmentSplit> splits) {
+        started.remove(reader);
+        ended.remove(reader);
         for (SegmentSplit split : splits) {
-            Node node = nodes.get(split.splitId());
+            Node node = lineage.get(split.splitId());
             if (node != null) {
                 rewind(node, split);
             }
@@ -200,31 +116,49 @@ final class Schedule {
     }
 
     void finish(int reader, Events.Finished event) {
-        jobTakesCheckpoints = event.jobTakesCheckpoints();
-        Node node = requireNonNull(nodes.get(event.split().splitId()));
-        markFinished(node, event.split());
-        holding.computeIfAbsent(reader, first -> new HashSet<>()).add(node.split.splitId());
+        Node node = lineage.get(event.split().splitId());
+        if (node != null) {
+            markFinished(node, event.split());
+            watermarks.note(node.id(), new Events.EventTime(event.watermark(), false, true));
+        }
+        tell(reader, new Events.Released(event.split().splitId()));
         dispatch();
+    }
+
+    void note(Events.Report report) {
+        report.times().forEach(watermarks::note);
+    }
+
+    /** Passes the source's watermark on. A reader that has failed may go back in time, so that waits for all. */
+    void announceWatermark() {
+        if (isWhole()) {
+            watermarks.announce(subtasks.count());
+        }
+    }
+
+    void advanceQuietSegments() {
+        watermarks.advanceQuiet(isWhole());
     }
 
     EnumeratorState snapshot(long checkpointId) {
         List<EnumeratorState.Known> known = new ArrayList<>();
-        Map<String, Position> positions = new HashMap<>();
-        nodes.forEach((id, node) -> {
-            boolean isWithReader = node.stage == Stage.READING || node.stage == Stage.UNREPORTED;
+        Snapshot snapshot = new Snapshot(new HashMap<>(), new HashSet<>());
+        for (Node node : lineage.all()) {
+            boolean isWithReader = node.isRead() || node.stage == Stage.UNREPORTED;
             known.add(new EnumeratorState.Known(node.split, node.parents, isWithReader, node.hasKnownChildren));
-            if (node.stage == Stage.FINISHED) {
-                positions.put(id, node.split.position());
+            if (node.isFinished()) {
+                snapshot.splits.put(node.id(), node.split);
             }
-        });
-        snapshots.put(checkpointId, positions);
+        }
+        snapshots.put(checkpointId, snapshot);
         return new EnumeratorState(isBounded, known);
     }
 
-    void note(Events.Snapshot snapshot) {
-        Map<String, Position> positions = snapshots.get(snapshot.checkpointId());
-        if (positions != null) {
-            positions.putAll(snapshot.positions());
+    void note(Events.Snapshot event) {
+        Snapshot snapshot = snapshots.get(event.checkpointId());
+        if (snapshot != null) {
+            event.splits().forEach(split -> snapshot.splits.put(split.splitId(), split));
+            snapshot.yielded.addAll(event.yielded());
         }
     }
 
@@ -232,21 +166,150 @@ final class Schedule {
         snapshots.remove(checkpointId);
     }
 
-    /** Returns the splits as a checkpoint holds them. A finished one is at its end. */
+    /** Returns the splits as a checkpoint holds them. One is finished only if no failure can undo that. */
     List<SegmentSplit> complete(long checkpointId) {
-        List<SegmentSplit> held = new ArrayList<>();
-        snapshots.getOrDefault(checkpointId, Map.of()).forEach((id, position) -> {
-            Node node = nodes.get(id);
-            if (node != null) {
-                node.checkpointed = position;
-                SegmentSplit split = node.split;
-                held.add(new SegmentSplit(
-                        split.topic(), split.segment(), split.name(), position, position, null, node.isSettled()));
-            }
-        });
+        Snapshot snapshot = snapshots.getOrDefault(checkpointId, new Snapshot(Map.of(), Set.of()));
         snapshots.headMap(checkpointId, true).clear();
+        List<SegmentSplit> held = new ArrayList<>();
+        for (SegmentSplit split : snapshot.splits.values()) {
+            Node node = lineage.get(split.splitId());
+            if (node != null) {
+                node.checkpointed = split.position();
+                held.add(split.finished(node.isSettled()));
+                if (node.stage == Stage.MOVING && snapshot.yielded.contains(node.id())) {
+                    move(node, split);
+                }
+            }
+        }
         dispatch();
         return held;
+    }
+
+    /** Tells a reader something, unless it is not there to hear it. */
+    void tell(int reader, SourceEvent event) {
+        if (listens(reader)) {
+            subtasks.tell(reader, event);
+        }
+    }
+
+    /** Assigns what can be read now, and evens the load out. */
+    void dispatch() {
+        if (handover == null) {
+            return;
+        }
+        for (Node node : lineage.all()) {
+            if (node.stage == Stage.WAITING && !lineage.isNext(node)) {
+                node.reader = NOBODY;
+            } else if (node.stage == Stage.WAITING && node.reader == NOBODY) {
+                node.reader = choose(node);
+            }
+        }
+        for (Node node : lineage.all()) {
+            if (node.stage == Stage.WAITING && listens(node.reader) && isInOrder(node)) {
+                watermarks.forget(node.id());
+                assign(node);
+            }
+        }
+        if (handover != Handover.NEVER && isWhole()) {
+            balance();
+        }
+        if (isBounded) {
+            IntStream.range(0, subtasks.count()).filter(this::listens).forEach(this::endIfDone);
+        }
+    }
+
+    private boolean listens(int reader) {
+        return started.contains(reader) && !ended.contains(reader) && subtasks.isRegistered(reader);
+    }
+
+    private boolean isWhole() {
+        return handover != null
+                && IntStream.range(0, subtasks.count()).allMatch(reader -> listens(reader) || ended.contains(reader));
+    }
+
+    private boolean isInOrder(Node node) {
+        return handover != Handover.AT_CHECKPOINTS
+                || lineage.parents(node).allMatch(parent -> parent.reader == node.reader || parent.isSettled());
+    }
+
+    private void assign(Node node) {
+        node.stage = Stage.READING;
+        subtasks.assign(node.reader, node.split);
+    }
+
+    private void endIfDone(int reader) {
+        // Without checkpoints nothing moves, and in a batch job the other readers may wait for this one's slot.
+        if (lineage.all().stream()
+                .allMatch(node -> node.isFinished() || (handover == Handover.NEVER && node.reader != reader))) {
+            ended.add(reader);
+            subtasks.signalEnd(reader);
+        }
+    }
+
+    private int choose(Node node) {
+        Stream<Node> partners;
+        if (handover == Handover.AT_ONCE) {
+            partners = Stream.empty();
+        } else if (handover == Handover.NEVER && !isBounded) {
+            partners = lineage.of(node.topic());
+        } else {
+            partners = Stream.concat(
+                    lineage.parents(node).sorted(Comparator.comparingLong(parent -> -parent.finishOrder)),
+                    lineage.relatives(node));
+        }
+        return partners.map(partner -> partner.reader)
+                .filter(reader -> reader != NOBODY)
+                .findFirst()
+                .orElseGet(() -> leastLoaded(loads()));
+    }
+
+    private void balance() {
+        int[] loads = loads();
+        for (Node node : lineage.all()) {
+            int heir = leastLoaded(loads);
+            if (node.stage == Stage.READING
+                    && loads[node.reader] > loads[heir] + 1
+                    && listens(heir)
+                    && lineage.relatives(node).noneMatch(relative -> relative.reader != NOBODY)) {
+                loads[node.reader]--;
+                loads[heir]++;
+                node.stage = Stage.MOVING;
+                node.heir = heir;
+                tell(node.reader, new Events.Yield(node.id()));
+            }
+        }
+    }
+
+    private void move(Node node, SegmentSplit split) {
+        tell(node.reader, new Events.Released(node.id()));
+        node.split = split;
+        node.reader = node.heir;
+        node.stage = Stage.WAITING;
+        if (listens(node.reader)) {
+            assign(node);
+            watermarks.moved(node);
+        }
+    }
+
+    /** Counts each reader's segments. Where a topic has one reader it counts topics, so that a restart changes nothing. */
+    private int[] loads() {
+        int[] loads = new int[subtasks.count()];
+        Set<String> counted = new HashSet<>();
+        for (Node node : lineage.all()) {
+            if (node.reader != NOBODY
+                    && !node.isFinished()
+                    && counted.add(handover == Handover.NEVER && !isBounded ? node.topic() : node.id())) {
+                loads[node.stage == Stage.MOVING ? node.heir : node.reader]++;
+            }
+        }
+        return loads;
+    }
+
+    private static int leastLoaded(int[] loads) {
+        return IntStream.range(0, loads.length)
+                .boxed()
+                .min(Comparator.comparingInt(reader -> loads[reader]))
+                .orElseThrow();
     }
 
     private void restore(Node node, SegmentSplit split) {
@@ -259,7 +322,7 @@ final class Schedule {
     }
 
     private void markFinished(Node node, SegmentSplit split) {
-        if (node.stage != Stage.FINISHED) {
+        if (!node.isFinished()) {
             node.finishOrder = ++finishes;
         }
         node.split = split;
@@ -268,96 +331,8 @@ final class Schedule {
 
     /** A segment that was finished once has a known end. If the split is there, the broker may have deleted it. */
     private static void rewind(Node node, SegmentSplit split) {
-        Position end = node.stage == Stage.FINISHED ? node.split.position() : node.split.stop();
+        Position end = node.isFinished() ? node.split.position() : node.split.stop();
         node.split = end == null ? split : split.stoppingAt(end);
         node.stage = Stage.WAITING;
-    }
-
-    /** A reader gets all of its splits at once, or the first could take its watermark past the others. */
-    private void dispatch() {
-        if (nodes.values().stream().anyMatch(node -> node.stage == Stage.UNREPORTED)) {
-            return;
-        }
-        for (Node node : nodes.values()) {
-            if (node.stage == Stage.WAITING && !parents(node).allMatch(parent -> parent.stage == Stage.FINISHED)) {
-                node.reader = NOBODY;
-            } else if (node.reader == NOBODY && (node.stage == Stage.WAITING || node.lacksChildren())) {
-                node.reader = choose(node);
-            }
-        }
-        readers.registered().stream().filter(holding::containsKey).forEach(this::dispatch);
-    }
-
-    private void dispatch(int reader) {
-        List<Node> own =
-                nodes.values().stream().filter(node -> node.reader == reader).toList();
-        List<Node> ready = own.stream()
-                .filter(node -> node.stage == Stage.WAITING
-                        && parents(node)
-                                .allMatch(parent ->
-                                        !jobTakesCheckpoints || parent.reader == reader || parent.isSettled()))
-                .toList();
-        if (!ready.isEmpty()) {
-            ready.forEach(node -> node.stage = Stage.READING);
-            readers.assign(reader, ready.stream().map(node -> node.split).toList());
-        }
-        if (own.stream().noneMatch(node -> node.stage == Stage.WAITING || node.lacksChildren())) {
-            readers.release(reader, requireNonNull(holding.remove(reader)));
-            if (isBounded && own.stream().noneMatch(node -> node.stage == Stage.READING)) {
-                readers.signalEnd(reader);
-            }
-        }
-    }
-
-    private int choose(Node node) {
-        return parents(node)
-                .filter(parent -> parent.reader != NOBODY)
-                .max(Comparator.comparingLong(parent -> parent.finishOrder))
-                .or(() -> relatives(node).stream()
-                        .filter(relative -> relative.reader != NOBODY)
-                        .findFirst())
-                .map(other -> other.reader)
-                .orElseGet(this::leastLoaded);
-    }
-
-    /** Returns the unfinished segments that splits and merges connect with a segment. */
-    private Set<Node> relatives(Node node) {
-        Set<Node> family = new LinkedHashSet<>(List.of(node));
-        List<Node> open = of(node.split.topic())
-                .filter(other -> other.stage != Stage.FINISHED)
-                .toList();
-        for (Deque<Node> next = new ArrayDeque<>(family); !next.isEmpty(); ) {
-            Node member = next.remove();
-            for (Node other : open) {
-                boolean isRelated = other.parents.contains(member.split.segment())
-                        || member.parents.contains(other.split.segment());
-                if (isRelated && family.add(other)) {
-                    next.add(other);
-                }
-            }
-        }
-        return family;
-    }
-
-    private int leastLoaded() {
-        int[] load = new int[readers.count()];
-        for (Node node : nodes.values()) {
-            if (node.reader != NOBODY && node.stage != Stage.FINISHED) {
-                load[node.reader]++;
-            }
-        }
-        return IntStream.range(0, load.length)
-                .boxed()
-                .min(Comparator.comparingInt(reader -> load[reader]))
-                .orElseThrow();
-    }
-
-    private Stream<Node> parents(Node node) {
-        return node.parents.stream()
-                .flatMap(parent -> Stream.ofNullable(nodes.get(SegmentSplit.idOf(node.split.topic(), parent))));
-    }
-
-    private Stream<Node> of(String topic) {
-        return nodes.values().stream().filter(node -> node.split.topic().equals(topic));
     }
 }

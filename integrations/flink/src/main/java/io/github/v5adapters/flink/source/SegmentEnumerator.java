@@ -1,25 +1,24 @@
 package io.github.v5adapters.flink.source;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.github.v5adapters.client.Segment;
 import io.github.v5adapters.client.V5ClientAdapter;
+import io.github.v5adapters.flink.internal.Connection;
 import io.github.v5adapters.flink.internal.Futures;
-import io.github.v5adapters.flink.internal.Position;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.api.connector.source.SplitsAssignment;
 import org.apache.flink.util.FlinkRuntimeException;
-import org.apache.pulsar.client.api.PulsarClientException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,48 +26,69 @@ import org.slf4j.LoggerFactory;
 /** Connects the {@link Schedule} with Flink and with the broker. Flink's coordinator thread calls it. */
 final class SegmentEnumerator implements SplitEnumerator<SegmentSplit, EnumeratorState> {
     private static final Logger LOG = LoggerFactory.getLogger(SegmentEnumerator.class);
-    private static final long RETRY_MILLIS = 200;
+    private static final long WATERMARK_MILLIS = 50;
+    private static final long LAYOUT_MILLIS = 200;
+    private static final long QUIET_ROUND_MILLIS = 2_000;
+    private static final long BACKLOG_MILLIS = 5_000;
 
     private final SplitEnumeratorContext<SegmentSplit> context;
     private final SourceSettings settings;
+    private final boolean isRestored;
     private final Schedule schedule;
+    private final Lineage lineage;
+    private final Set<String> restoredTopics;
+    private final Connection connection;
     private final V5ClientAdapter client;
     private final @Nullable Subscription subscription;
+    private final Intake intake;
+    private final Chores chores;
+    private final Map<Integer, Long> backlogs = new HashMap<>();
 
-    /** The topics whose layout is being looked up, each with the number of tries so far. */
+    /** The topics that have a finished segment and no children yet, each with the number of look-ups so far. */
     private final Map<String, Integer> lookUps = new HashMap<>();
 
-    private volatile boolean closed;
-
-    SegmentEnumerator(SplitEnumeratorContext<SegmentSplit> context, SourceSettings settings, EnumeratorState restored)
+    /** Takes null for a job that starts without state. */
+    SegmentEnumerator(
+            SplitEnumeratorContext<SegmentSplit> context, SourceSettings settings, @Nullable EnumeratorState restored)
             throws IOException {
-        if (restored.isBounded() != settings.isBounded()) {
+        if (restored != null && restored.isBounded() != settings.isBounded()) {
             throw new IOException("The restored source was " + (restored.isBounded() ? "bounded" : "unbounded")
                     + ", and this one is not: keep its stop position as it was, or give the source a new uid.");
         }
         this.context = context;
         this.settings = settings;
-        schedule = new Schedule(
-                new FlinkReaders(),
-                new EnumeratorState(
-                        restored.isBounded(),
-                        restored.segments().stream()
-                                .filter(known ->
-                                        settings.topics().contains(known.split().topic()))
-                                .toList()));
-        client = settings.newClient();
+        isRestored = restored != null;
+        List<EnumeratorState.Known> known = restored == null
+                ? List.of()
+                : restored.segments().stream()
+                        .filter(one -> settings.reads(one.split().topic()))
+                        .toList();
+        schedule = new Schedule(new FlinkSubtasks(context), new EnumeratorState(settings.isBounded(), known));
+        lineage = schedule.lineage;
+        restoredTopics = lineage.topics();
+        connection = settings.connect();
+        client = connection.adapter();
         subscription = settings.subscription() == null ? null : new Subscription(client, settings.subscription());
+        intake = new Intake(client, settings, subscription);
+        chores = new Chores(context);
     }
 
     /** It blocks, so that no checkpoint is taken before the start and stop positions are fixed. */
     @Override
     public void start() {
-        for (String topic : settings.topics()) {
-            try {
-                open(topic);
-            } catch (IOException e) {
-                throw new FlinkRuntimeException("Cannot read '" + topic + "': " + e.getMessage(), e);
+        Pattern pattern = settings.pattern();
+        if (pattern != null && isRestored) {
+            return; // what it matches and the state lacks was made since, and is found as such
+        }
+        try {
+            for (String topic :
+                    pattern == null ? settings.scalableNames() : new TreeSet<>(Futures.get(client.topics(pattern)))) {
+                if (!restoredTopics.contains(topic)) {
+                    open(topic, settings.start()).forEach(lineage::add);
+                }
             }
+        } catch (IOException e) {
+            throw new FlinkRuntimeException(e.getMessage(), e);
         }
     }
 
@@ -76,25 +96,31 @@ final class SegmentEnumerator implements SplitEnumerator<SegmentSplit, Enumerato
     @Override
     public void handleSplitRequest(int reader, @Nullable String host) {}
 
+    /** The reader's first event follows. */
     @Override
-    public void addReader(int reader) {
-        schedule.register(
-                reader, requireNonNull(context.registeredReaders().get(reader)).getReportedSplitsOnRegistration());
-        followLayouts();
-    }
+    public void addReader(int reader) {}
 
     @Override
     public void addSplitsBack(List<SegmentSplit> splits, int reader) {
-        schedule.giveBack(splits);
+        schedule.giveBack(reader, splits);
     }
 
     @Override
     public void handleSourceEvent(int reader, SourceEvent event) {
-        if (event instanceof Events.Finished finished) {
+        if (event instanceof Events.Report report) {
+            schedule.note(report);
+        } else if (event instanceof Events.Snapshot snapshot) {
+            schedule.note(snapshot);
+        } else if (event instanceof Events.Finished finished) {
             schedule.finish(reader, finished);
-            followLayouts();
         } else {
-            schedule.note((Events.Snapshot) event);
+            backlogs.remove(reader);
+            schedule.register(
+                    reader,
+                    requireNonNull(context.registeredReaders().get(reader)).getReportedSplitsOnRegistration());
+            if (schedule.canBegin()) {
+                begin((Events.Started) event);
+            }
         }
     }
 
@@ -111,138 +137,159 @@ final class SegmentEnumerator implements SplitEnumerator<SegmentSplit, Enumerato
     @Override
     public void notifyCheckpointComplete(long checkpointId) {
         List<SegmentSplit> held = schedule.complete(checkpointId);
-        if (subscription != null) {
-            subscription.acknowledge(held);
-            if (!settings.isBounded()) {
-                subscription.drain(
-                        held.stream().filter(SegmentSplit::isFinished).toList());
+        if (subscription == null) {
+            return;
+        }
+        Set<String> succeeded = lineage.ancestorsOf(subscription::hasAcknowledged);
+        for (SegmentSplit split : held) {
+            subscription.acknowledge(split);
+            if (split.isFinished() && !settings.isBounded()) {
+                subscription.drain(split, split.isAtStart() || succeeded.contains(split.splitId()));
             }
         }
+        subscription.retain(lineage.all().stream().map(Node::id).collect(Collectors.toSet()));
     }
 
     @Override
     public void close() throws IOException {
-        closed = true;
-        client.close();
+        chores.close();
+        connection.close();
     }
 
-    private void open(String topic) throws IOException {
-        List<Segment> layout = Futures.get(client.segments(topic)); // fails where subscribing would create the topic
-        Positions positions = new Positions(client);
-        boolean isNew = !schedule.knows(topic);
-        Map<Long, Position> cursors = new HashMap<>();
-        if (isNew && settings.start().kind == StartPosition.Kind.SUBSCRIPTION) {
-            Map<Long, Position> ends = positions.ends(topic);
-            for (Segment segment : layout) {
-                Position end = ends.getOrDefault(segment.id(), Position.START);
-                cursors.put(
-                        segment.id(), positions.ofSubscription(segment, requireNonNull(settings.subscription()), end));
+    private void begin(Events.Started job) {
+        for (String topic : restoredTopics) {
+            try {
+                intake.reopen(topic, lineage);
+            } catch (IOException e) {
+                throw new FlinkRuntimeException(
+                        "Cannot go on reading '" + settings.nameOf(topic) + "': " + e.getMessage(), e);
             }
         }
-        if (subscription != null) {
-            subscription.open(topic);
-            layout = Futures.get(client.segments(topic));
+        schedule.begin(handover(job));
+        chores.every(WATERMARK_MILLIS, schedule::announceWatermark);
+        chores.every(QUIET_ROUND_MILLIS, schedule::advanceQuietSegments);
+        if (!settings.isBounded()) {
+            chores.repeat(LAYOUT_MILLIS, this::findChildren);
+            chores.repeat(settings.discoveryInterval().toMillis(), this::discover);
         }
-        if (isNew) {
-            plan(topic, layout, positions, cursors);
-        } else if (!settings.isBounded()) {
-            follow(topic, layout);
-        }
-    }
-
-    private void plan(String topic, List<Segment> layout, Positions positions, Map<Long, Position> cursors)
-            throws IOException {
-        StartPosition start = settings.start();
-        StopPosition stop = settings.stop();
-        boolean needsEnds =
-                stop != null || start.kind == StartPosition.Kind.LATEST || start.kind == StartPosition.Kind.TIMESTAMP;
-        Map<Long, Position> ends = needsEnds ? positions.ends(topic) : Map.of();
-        for (Segment segment : layout) {
-            Position end = ends.getOrDefault(segment.id(), Position.START);
-            Position from = switch (start.kind) {
-                case EARLIEST -> Position.START;
-                case LATEST -> end;
-                case TIMESTAMP -> positions.atTime(segment, start.millis, end);
-                case SUBSCRIPTION -> cursors.getOrDefault(segment.id(), Position.START);
-            };
-            Position to = stop == null ? null : stop.millis == null ? end : positions.atTime(segment, stop.millis, end);
-            schedule.add(SegmentSplit.of(topic, segment, from, to), segment);
+        if (settings.recordsSubscription()) {
+            chores.repeat(BACKLOG_MILLIS, this::countBacklog);
         }
     }
 
-    private void follow(String topic, List<Segment> layout) throws IOException {
-        for (long unseen : schedule.follow(topic, layout)) {
-            settings.reportDeleted("segment " + unseen + " of '" + topic + "'");
+    private Schedule.Handover handover(Events.Started job) {
+        if (!settings.keepsKeyOrder() && (job.takesAlignedCheckpoints() || !settings.isBounded())) {
+            return Schedule.Handover.AT_ONCE;
         }
-    }
-
-    /** A child can be read only after its parent, so the layout matters only when a segment has ended. */
-    private void followLayouts() {
-        Set<String> topics = schedule.topicsToFollow();
-        for (String topic : topics) {
-            if (lookUps.putIfAbsent(topic, 0) == null) {
-                lookUp(topic, 0);
-            }
+        if (job.takesAlignedCheckpoints()) {
+            return Schedule.Handover.AT_CHECKPOINTS;
         }
-    }
-
-    private void lookUp(String topic, long delayMillis) {
-        context.callAsync(
-                () -> Futures.get(CompletableFuture.supplyAsync(
-                                () -> topic,
-                                CompletableFuture.delayedExecutor(delayMillis, MILLISECONDS, Runnable::run))
-                        .thenCompose(client::segments)),
-                (layout, failure) -> lookedUp(topic, layout, failure));
-    }
-
-    /** The broker seals a segment a moment before its layout shows the children. */
-    private void lookedUp(String topic, @Nullable List<Segment> layout, @Nullable Throwable failure) {
-        if (closed) {
-            return;
-        }
-        if (failure instanceof PulsarClientException.TopicDoesNotExistException) {
-            throw new FlinkRuntimeException("Cannot look up the segments of '" + topic + "'", failure);
-        }
-        try {
-            if (layout != null) {
-                follow(topic, layout);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        if (!schedule.topicsToFollow().contains(topic)) {
-            lookUps.remove(topic);
-            return;
-        }
-        if (lookUps.merge(topic, 1, Integer::sum) == 10) {
+        if (!settings.isBounded() && context.currentParallelism() > 1) {
             LOG.warn(
-                    "A segment of '{}' has ended, and the source waits for the layout to name its children.",
-                    topic,
-                    failure);
+                    "The job takes no aligned checkpoints, so one subtask reads all of a topic, to keep each key in order."
+                            + " To use more, turn aligned checkpoints on, or call setKeepKeyOrder(false), or in SQL set"
+                            + " 'scan.keep-key-order' = 'false'.");
         }
-        lookUp(topic, RETRY_MILLIS);
+        return Schedule.Handover.NEVER;
     }
 
-    private final class FlinkReaders implements Schedule.Readers {
+    private List<Node> open(String topic, StartPosition start) throws IOException {
+        try {
+            return intake.open(topic, start);
+        } catch (IOException e) {
+            throw new IOException("Cannot read '" + settings.nameOf(topic) + "': " + e.getMessage(), e);
+        }
+    }
+
+    /** A child can be read only after its parent, so a scalable topic's layout matters only when a segment has ended. */
+    private CompletableFuture<?> findChildren() {
+        Set<String> topics = lineage.topicsToFollow();
+        lookUps.keySet().retainAll(topics);
+        for (String topic : topics) {
+            if (lookUps.merge(topic, 1, Integer::sum) == 10) { // the broker seals a moment before it shows the children
+                LOG.warn(
+                        "A segment of '{}' has ended, and the source waits for the layout to name its children.",
+                        topic);
+            }
+        }
+        return Futures.each(topics, this::lookUp);
+    }
+
+    /** Looks for new topics of the pattern, or for new partitions of the classic topics. */
+    private CompletableFuture<?> discover() {
+        Pattern pattern = settings.pattern();
+        if (pattern == null) {
+            return Futures.each(
+                    lineage.topics().stream().filter(settings::isNamedAsClassic).toList(), this::lookUp);
+        }
+        Set<String> known = lineage.topics();
+        return client.topics(pattern)
+                .thenCompose(found -> Futures.each(
+                        found.stream().filter(topic -> !known.contains(topic)).toList(),
+                        topic -> chores.then(
+                                chores.blocking(() -> open(topic, StartPosition.earliest())),
+                                nodes -> addLate(topic, nodes))));
+    }
+
+    private void addLate(String topic, List<Node> nodes) throws IOException {
+        if (nodes.get(nodes.size() - 1).split.segment() >= nodes.size()) {
+            settings.reportDeleted("segments of the new topic '" + topic + "'");
+        }
+        nodes.forEach(lineage::add);
+        schedule.dispatch();
+    }
+
+    private CompletableFuture<?> lookUp(String topic) {
+        return chores.then(settings.layout(client, topic), layout -> {
+            if (layout.isEmpty()) {
+                intake.drop(topic, lineage);
+                return;
+            }
+            List<Long> unseen = lineage.unseen(topic, layout);
+            if (!unseen.isEmpty() && !settings.recordsSubscription()) { // which lets the broker delete only empty ones
+                settings.reportDeleted("the segments " + unseen + " of '" + topic + "'");
+            }
+            schedule.follow(topic, layout);
+        });
+    }
+
+    private CompletableFuture<?> countBacklog() {
+        long[] entries = new long[context.currentParallelism()];
+        String name = requireNonNull(settings.subscription());
+        CompletableFuture<?> counted = Futures.each(
+                lineage.topics(),
+                topic -> chores.then(
+                        client.cursors(settings.nameOf(topic)),
+                        cursors -> Backlogs.add(entries, lineage, topic, cursors, name)));
+        return chores.then(counted, done -> {
+            for (int reader = 0; reader < entries.length; reader++) {
+                if (!Objects.equals(backlogs.put(reader, entries[reader]), entries[reader])) {
+                    schedule.tell(reader, new Events.Backlog(entries[reader]));
+                }
+            }
+        });
+    }
+
+    private record FlinkSubtasks(SplitEnumeratorContext<SegmentSplit> context) implements Subtasks {
         @Override
         public int count() {
             return context.currentParallelism();
         }
 
         @Override
-        public Set<Integer> registered() {
-            return context.registeredReaders().keySet();
+        public boolean isRegistered(int reader) {
+            return context.registeredReadersOfAttempts().containsKey(reader);
         }
 
         @Override
-        public void assign(int reader, List<SegmentSplit> splits) {
-            LOG.info("Subtask {} reads {}", reader, splits);
-            context.assignSplits(new SplitsAssignment<>(Map.of(reader, splits)));
+        public void assign(int reader, SegmentSplit split) {
+            LOG.info("Subtask {} reads {}", reader, split);
+            context.assignSplit(split, reader);
         }
 
         @Override
-        public void release(int reader, Set<String> finished) {
-            context.sendEventToSourceReader(reader, new Events.Released(finished));
+        public void tell(int reader, SourceEvent event) {
+            context.sendEventToSourceReader(reader, event);
         }
 
         @Override

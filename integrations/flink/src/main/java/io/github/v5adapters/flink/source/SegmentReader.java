@@ -1,129 +1,264 @@
 package io.github.v5adapters.flink.source;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.github.v5adapters.client.V5ClientAdapter;
-import io.github.v5adapters.flink.internal.Position;
+import io.github.v5adapters.flink.internal.Connection;
+import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
-import org.apache.flink.api.connector.source.RichSourceReaderContext;
 import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.configuration.CheckpointingOptions;
-import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
 import org.apache.flink.core.io.InputStatus;
-import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One subtask of the source. The task's thread calls it.
+ * One subtask of the source. The task's thread calls it, and takes messages straight from Pulsar's queues.
  *
- * <p>A checkpoint can pass between a split's end and the enumerator's hearing of it. So a finished split stays in this
- * reader's state until the enumerator has answered.
+ * <p>A checkpoint can pass before the enumerator hears that a split has ended. So a split that is finished or yielded stays
+ * in this reader's state until the enumerator has released it.
  */
-final class SegmentReader<V, T>
-        extends SingleThreadMultiplexSourceReaderBase<Message<V>, T, SegmentSplit, MessageEmitter.Progress> {
-    private final V5ClientAdapter client;
-    private final Map<String, Position> fetched;
-    private final Map<String, SegmentSplit> finished = new HashMap<>();
-    private final WatermarkHold watermark = new WatermarkHold();
-    private @Nullable ReaderOutput<T> output;
-    private boolean hasHeardFromEnumerator;
+final class SegmentReader<V, T> implements SourceReader<T, SegmentSplit> {
+    private static final long CHECK_MILLIS = 50;
 
-    /** Takes over the client, and a concurrent map that it shares with its fetchers. */
+    /** A segment gives at most so many messages before the next has its turn. */
+    private static final int TURN = 500;
+
+    private final class Lane {
+        final String id;
+        final OpenSegment<V> segment;
+
+        @Nullable
+        SourceOutput<T> sink;
+
+        Events.@Nullable EventTime reported;
+        boolean isPaused;
+        boolean isToYield;
+
+        Lane(SegmentSplit split) {
+            id = split.splitId();
+            segment = new OpenSegment<>(split, settings, client, schema, SegmentReader.this::wake);
+        }
+
+        SourceOutput<T> output() {
+            if (sink == null) {
+                sink = requireNonNull(output).createOutputForSplit(id);
+            }
+            return sink;
+        }
+    }
+
+    private final SourceReaderContext context;
+    private final SourceSettings settings;
+    private final Schema<V> schema;
+    private final MessageEmitter<V, T> emitter;
+    private final FlinkOperator operator;
+    private final Connection connection;
+    private final V5ClientAdapter client;
+
+    /** The first has its turn. */
+    private final Deque<Lane> lanes = new ArrayDeque<>();
+
+    private final Map<String, SegmentSplit> unreleased = new HashMap<>();
+
+    /** What the enumerator has said before Flink gave the output. */
+    private final List<SourceEvent> early = new ArrayList<>();
+
+    private volatile CompletableFuture<Void> arrival = completedFuture(null);
+    private volatile long pendingRecords = -1;
+    private @Nullable ReaderOutput<T> output;
+    private @Nullable WatermarkLimit limit;
+    private @Nullable Future<?> checks;
+    private int takenInTurn;
+    private boolean hasEnded;
+
     SegmentReader(
             SourceReaderContext context,
             SourceSettings settings,
-            V5ClientAdapter client,
             Schema<V> schema,
-            MessageDeserializer<V, T> deserializer,
-            Map<String, Position> fetched) {
-        super(
-                () -> new SegmentFetcher<>(settings, client, schema, fetched),
-                new MessageEmitter<>(deserializer, context.metricGroup()),
-                context.getConfiguration(),
-                context);
-        this.client = client;
-        this.fetched = fetched;
+            MessageDeserializer<V, T> deserializer)
+            throws IOException {
+        this.context = context;
+        this.settings = settings;
+        this.schema = schema;
+        emitter = new MessageEmitter<>(deserializer, context.metricGroup());
+        operator = new FlinkOperator(context);
+        connection = settings.connect();
+        client = connection.adapter();
     }
 
     @Override
-    public InputStatus pollNext(ReaderOutput<T> output) throws Exception {
-        if (watermark.isDue()) {
+    public void start() {
+        context.sendSourceEventToCoordinator(new Events.Started(operator.takesAlignedCheckpoints()));
+    }
+
+    @Override
+    public InputStatus pollNext(ReaderOutput<T> output) throws IOException {
+        if (limit == null) {
             this.output = output;
-            if (hasHeardFromEnumerator && finished.isEmpty()) {
-                watermark.release(output, getNumberOfCurrentlyAssignedSplits() > 0);
-            } else {
-                watermark.hold(output);
+            limit = new WatermarkLimit(output, operator);
+            checks = operator.every(CHECK_MILLIS, this::check);
+            early.forEach(this::handleSourceEvents);
+        }
+        for (int left = lanes.size(); left > 0; left--) {
+            Lane lane = lanes.element();
+            Message<V> message = lane.isPaused ? null : lane.segment.poll();
+            if (message == null || ++takenInTurn == TURN) {
+                takenInTurn = 0;
+                lanes.add(lanes.remove());
+            }
+            if (message != null) {
+                emitter.emit(message, lane.output());
+                return InputStatus.MORE_AVAILABLE;
             }
         }
-        InputStatus status = super.pollNext(output);
-        if (status == InputStatus.END_OF_INPUT) {
-            output.markActive(); // Flink drops an idle subtask's final watermark, and the last windows with it
+        if (hasEnded) {
+            limit.end();
+            return InputStatus.END_OF_INPUT;
         }
-        return status;
+        if (arrival.isDone()) {
+            arrival = new CompletableFuture<>();
+            return InputStatus.MORE_AVAILABLE; // a message may have come since its segment's turn
+        }
+        return InputStatus.NOTHING_AVAILABLE;
     }
 
     @Override
     public CompletableFuture<Void> isAvailable() {
-        return watermark.orDue(super.isAvailable());
+        return arrival;
+    }
+
+    @Override
+    public void addSplits(List<SegmentSplit> splits) {
+        splits.forEach(split -> lanes.add(new Lane(split)));
+        wake();
+    }
+
+    @Override
+    public void notifyNoMoreSplits() {
+        hasEnded = true;
+        wake();
+    }
+
+    @Override
+    public void pauseOrResumeSplits(Collection<String> toPause, Collection<String> toResume) {
+        for (Lane lane : lanes) {
+            lane.isPaused = toPause.contains(lane.id) || (lane.isPaused && !toResume.contains(lane.id));
+        }
+        wake();
     }
 
     @Override
     public void handleSourceEvents(SourceEvent event) {
-        finished.keySet().removeAll(((Events.Released) event).splitIds());
-        hasHeardFromEnumerator = true;
-        watermark.wake();
+        if (limit == null) {
+            early.add(event);
+        } else if (event instanceof Events.Limit whole) {
+            limit.set(whole);
+        } else if (event instanceof Events.Released released) {
+            unreleased.remove(released.split());
+        } else if (event instanceof Events.Yield asked) {
+            find(asked.split()).ifPresent(lane -> lane.isToYield = true);
+        } else if (event instanceof Events.Inherit inherit) {
+            find(inherit.split()).ifPresent(lane -> advance(lane, inherit.watermark()));
+        } else if (event instanceof Events.Follow follow) {
+            find(follow.split()).ifPresent(lane -> lane.segment.ifCaughtUp(() -> advance(lane, follow.watermark())));
+        } else {
+            boolean isFirst = pendingRecords < 0;
+            pendingRecords = emitter.messagesIn(((Events.Backlog) event).entries());
+            if (isFirst) {
+                context.metricGroup().setPendingRecordsGauge(() -> pendingRecords);
+            }
+        }
     }
 
+    /** Flink would take a paused split that comes back for paused still, so that one yields at a later checkpoint. */
     @Override
     public List<SegmentSplit> snapshotState(long checkpointId) {
-        List<SegmentSplit> splits = new ArrayList<>(super.snapshotState(checkpointId));
-        splits.addAll(finished.values());
-        Map<String, Position> positions = new HashMap<>();
-        splits.forEach(split -> positions.put(split.splitId(), split.position()));
-        context.sendSourceEventToCoordinator(new Events.Snapshot(checkpointId, positions));
+        for (Lane lane : List.copyOf(lanes)) {
+            if (lane.isToYield && !lane.isPaused && !lane.segment.isFinished()) {
+                leave(lane);
+            }
+        }
+        List<SegmentSplit> splits = new ArrayList<>(unreleased.values());
+        Set<String> yielded = splits.stream()
+                .filter(split -> !split.isFinished())
+                .map(SegmentSplit::splitId)
+                .collect(Collectors.toSet());
+        lanes.forEach(lane -> splits.add(lane.segment.split()));
+        context.sendSourceEventToCoordinator(new Events.Snapshot(checkpointId, List.copyOf(splits), yielded));
         return splits;
     }
 
     @Override
-    public void close() throws Exception {
-        try (client) {
-            super.close();
+    public void close() throws IOException {
+        if (checks != null) {
+            checks.cancel(false);
+        }
+        connection.close();
+    }
+
+    private void wake() {
+        arrival.complete(null);
+    }
+
+    private void check() throws IOException {
+        Map<String, Events.EventTime> changed = new HashMap<>();
+        for (Lane lane : List.copyOf(lanes)) {
+            if (!lane.segment.isFinished()) {
+                lane.segment.check();
+            }
+            if (lane.segment.isFinished()) {
+                FlinkOperator.flush(lane.output());
+                long watermark = operator.watermarkOf(lane.id);
+                context.sendSourceEventToCoordinator(new Events.Finished(leave(lane), watermark));
+                continue;
+            }
+            var time = new Events.EventTime(
+                    operator.watermarkOf(lane.id), operator.isIdle(lane.id), lane.segment.isQuiet());
+            if (!time.equals(lane.reported)) {
+                lane.reported = time;
+                changed.put(lane.id, time);
+            }
+        }
+        if (!changed.isEmpty()) {
+            context.sendSourceEventToCoordinator(new Events.Report(changed));
         }
     }
 
-    @Override
-    protected void onSplitFinished(Map<String, MessageEmitter.Progress> splits) {
-        watermark.hold(requireNonNull(output));
-        splits.forEach((id, progress) -> {
-            SegmentSplit split = toSplitType(id, progress).finished();
-            fetched.remove(id);
-            finished.put(id, split);
-            context.sendSourceEventToCoordinator(new Events.Finished(split, jobTakesCheckpoints()));
-        });
+    private SegmentSplit leave(Lane lane) {
+        SegmentSplit split = lane.segment.split();
+        lanes.remove(lane);
+        lane.segment.close();
+        requireNonNull(output).releaseOutputForSplit(lane.id);
+        unreleased.put(lane.id, split);
+        return split;
     }
 
-    @Override
-    protected MessageEmitter.Progress initializedState(SegmentSplit split) {
-        return new MessageEmitter.Progress(split);
+    /** A watermark would end an idleness that the job's generator does not announce again. */
+    private void advance(Lane lane, long watermark) {
+        if (!operator.isIdle(lane.id)) {
+            lane.output().emitWatermark(new Watermark(watermark));
+        }
     }
 
-    @Override
-    protected SegmentSplit toSplitType(String id, MessageEmitter.Progress progress) {
-        return progress.split.at(progress.position(), fetched.getOrDefault(id, progress.split.fetched()));
-    }
-
-    /** Flink shows the job's settings to readers alone, and only through its runtime's own context. */
-    private boolean jobTakesCheckpoints() {
-        return context instanceof RichSourceReaderContext rich
-                && rich.getRuntimeContext() instanceof StreamingRuntimeContext runtime
-                && CheckpointingOptions.isCheckpointingEnabled(runtime.getJobConfiguration());
+    private Optional<Lane> find(String split) {
+        return lanes.stream().filter(lane -> lane.id.equals(split)).findFirst();
     }
 }

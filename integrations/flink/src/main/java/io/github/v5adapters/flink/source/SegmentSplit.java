@@ -13,9 +13,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A segment, and how far it has been read.
  *
+ * @param topic a {@code topic://} name, which a classic topic has once it is migrated
  * @param name the name under which a reader reads this segment alone
  * @param position all before it has been emitted, or was to be skipped
- * @param fetched a place that the segment is known to reach. It shows after a restore that messages are gone.
+ * @param oldestNeeded the entry at which to read on: that of the position, or an earlier chunk of a later message
  * @param stop where to stop, or null to read until the segment is sealed and has no more
  */
 record SegmentSplit(
@@ -23,19 +24,20 @@ record SegmentSplit(
         long segment,
         String name,
         Position position,
-        Position fetched,
+        Position oldestNeeded,
         @Nullable Position stop,
         boolean isFinished)
         implements SourceSplit, Serializable {
 
-    static final StateFormat<SegmentSplit> FORMAT = new StateFormat<>() {
+    /** In the place of the oldest needed entry, version 1 has how far the segment had been fetched. */
+    static final StateFormat<SegmentSplit> FORMAT = new StateFormat<>(2) {
         @Override
         public void write(SegmentSplit split, DataOutput out) throws IOException {
             out.writeUTF(split.topic);
             out.writeLong(split.segment);
             out.writeUTF(split.name);
             split.position.write(out);
-            split.fetched.write(out);
+            split.oldestNeeded.write(out);
             out.writeBoolean(split.stop != null);
             if (split.stop != null) {
                 split.stop.write(out);
@@ -44,8 +46,8 @@ record SegmentSplit(
         }
 
         @Override
-        public SegmentSplit read(DataInput in) throws IOException {
-            return new SegmentSplit(
+        public SegmentSplit read(int version, DataInput in) throws IOException {
+            SegmentSplit split = new SegmentSplit(
                     in.readUTF(),
                     in.readLong(),
                     in.readUTF(),
@@ -53,11 +55,12 @@ record SegmentSplit(
                     Position.read(in),
                     in.readBoolean() ? Position.read(in) : null,
                     in.readBoolean());
+            return version == 1 ? split.at(split.position, split.position) : split;
         }
     };
 
     static SegmentSplit of(String topic, Segment segment, Position start, @Nullable Position stop) {
-        return new SegmentSplit(topic, segment.id(), segment.topic(), start, Position.START, stop, false);
+        return new SegmentSplit(topic, segment.id(), segment.topic(), start, start, stop, false);
     }
 
     static String idOf(String topic, long segment) {
@@ -69,16 +72,21 @@ record SegmentSplit(
         return idOf(topic, segment);
     }
 
-    SegmentSplit at(Position position, Position fetched) {
-        return new SegmentSplit(topic, segment, name, position, fetched, stop, isFinished);
+    /** Tells whether the state knows of no message of the segment. */
+    boolean isAtStart() {
+        return position.equals(Position.START);
+    }
+
+    SegmentSplit at(Position position, Position oldestNeeded) {
+        return new SegmentSplit(topic, segment, name, position, oldestNeeded, stop, isFinished);
     }
 
     SegmentSplit stoppingAt(Position stop) {
-        return new SegmentSplit(topic, segment, name, position, fetched, stop, isFinished);
+        return new SegmentSplit(topic, segment, name, position, oldestNeeded, stop, isFinished);
     }
 
-    SegmentSplit finished() {
-        return new SegmentSplit(topic, segment, name, position, fetched, stop, true);
+    SegmentSplit finished(boolean isFinished) {
+        return new SegmentSplit(topic, segment, name, position, oldestNeeded, stop, isFinished);
     }
 
     @Override

@@ -1,16 +1,19 @@
 package io.github.v5adapters.flink.source;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.github.v5adapters.client.Cursor;
 import io.github.v5adapters.client.V5ClientAdapter;
-import io.github.v5adapters.flink.internal.Position;
-import java.util.HashMap;
+import io.github.v5adapters.flink.internal.Futures;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.pulsar.client.api.Consumer;
 import org.apache.pulsar.client.api.ConsumerBuilder;
 import org.apache.pulsar.client.api.MessageId;
@@ -22,67 +25,146 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Moves the recorded subscription along behind the checkpoints. The source never reads from it, so an ack that fails
- * loses nothing, and the next checkpoint repeats it. One thread calls it, and its consumers close with the client.
+ * Moves the job's two recorded subscriptions along behind the checkpoints. The source never reads from them, so an ack that
+ * fails loses nothing, and the next checkpoint repeats it. Any thread may call it, and its consumers close with the client.
+ *
+ * <p>The one that the user named stands at the checkpoint. But the broker keeps no trace of what it deletes, and a restore
+ * must know that nothing unread is gone. So the second, the <em>anchor</em>, keeps the last entry that was read from each
+ * segment, and from a finished one until a descendant has such an entry. A segment that nothing was read from has no such
+ * proof. For that, the first ack notes on the subscription which ledger the segment begins with.
  */
 final class Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
+    private static final String FIRST_LEDGER = "v5-flink.first-ledger";
+
+    private record Cursors(Consumer<byte[]> own, Consumer<byte[]> anchor) {}
 
     private final V5ClientAdapter client;
     private final String name;
-    private final Map<String, Consumer<byte[]>> consumers = new HashMap<>();
+    private final String anchor;
+    private final Map<String, Cursors> topics = new ConcurrentHashMap<>();
 
-    /** The finished segments whose cursor is at its very end, or on its way there. */
-    private final Set<String> drained = ConcurrentHashMap.newKeySet();
+    /** The steps that are taken once for a split, by its id, unless they have failed. */
+    private final Map<String, CompletableFuture<?>> noted = new ConcurrentHashMap<>();
+
+    private final Map<String, CompletableFuture<?>> drained = new ConcurrentHashMap<>();
+    private final Map<String, CompletableFuture<?>> released = new ConcurrentHashMap<>();
+    private final Set<String> acknowledged = ConcurrentHashMap.newKeySet();
 
     Subscription(V5ClientAdapter client, String name) {
         this.client = client;
         this.name = name;
+        anchor = anchorOf(name);
     }
 
-    /** From now on the broker keeps what is not acknowledged. */
-    void open(String topic) throws PulsarClientException {
-        consumers.put(topic, consumer(topic).subscribe());
+    static String anchorOf(String subscription) {
+        return subscription + "-restore";
     }
 
-    void acknowledge(List<SegmentSplit> splits) {
-        for (SegmentSplit split : splits) {
-            if (!split.position().equals(Position.START)) {
-                var unused = requireNonNull(consumers.get(split.topic()))
-                        .acknowledgeCumulativeAsync(split.position().toMessageId(split.segment()))
-                        .whenComplete((done, failure) -> warn(split, failure));
-            }
+    /** Returns the ledger that a segment began with, if the job has acknowledged any of it. */
+    static Optional<Long> firstLedger(List<Cursor> cursors, String subscription) {
+        return cursors.stream()
+                .filter(cursor -> cursor.subscription().equals(subscription))
+                .flatMap(cursor -> Stream.ofNullable(cursor.properties().get(FIRST_LEDGER)))
+                .map(Long::valueOf)
+                .findFirst();
+    }
+
+    /** From now on the broker keeps what is not acknowledged. It blocks. */
+    void open(String topic, String givenName) throws PulsarClientException {
+        topics.put(
+                topic,
+                new Cursors(
+                        consumer(givenName, name).subscribe(),
+                        consumer(givenName, anchor).subscribe()));
+    }
+
+    void close(String topic) {
+        Cursors cursors = topics.remove(topic);
+        if (cursors != null) {
+            var unused = CompletableFuture.allOf(cursors.own.closeAsync(), cursors.anchor.closeAsync());
         }
+    }
+
+    /** Keeps what an older state needs, and the subscription has acknowledged since. */
+    CompletableFuture<?> holdFrom(SegmentSplit split) {
+        MessageId from = split.oldestNeeded().toEntryId(split.segment());
+        return seek(split, anchor, from).whenComplete((moved, failure) -> warn(split, failure));
+    }
+
+    boolean hasAcknowledged(Node node) {
+        return acknowledged.contains(node.id());
+    }
+
+    void acknowledge(SegmentSplit split) {
+        Cursors cursors = topics.get(split.topic());
+        if (split.isAtStart() || cursors == null || released.containsKey(split.splitId())) {
+            return;
+        }
+        MessageId beforeNeeded = split.oldestNeeded().previousEntry().toMessageId(split.segment());
+        var unused = once(noted, split, () -> noteFirstLedger(split))
+                .thenCompose(done ->
+                        cursors.own.acknowledgeCumulativeAsync(split.position().toMessageId(split.segment())))
+                .thenRun(() -> acknowledged.add(split.splitId()))
+                .thenCompose(done -> cursors.anchor.acknowledgeCumulativeAsync(beforeNeeded))
+                .whenComplete((done, failure) -> warn(split, failure));
     }
 
     /** Aborted messages can follow a segment's last. No ack covers them, and they would keep it from being deleted. */
-    void drain(List<SegmentSplit> finished) {
-        drained.retainAll(finished.stream().map(SegmentSplit::name).collect(Collectors.toSet()));
-        for (SegmentSplit split : finished) {
-            if (drained.add(split.name())) {
-                var unused = consumer(split.name())
-                        .subscribeAsync()
-                        .thenCompose(
-                                consumer -> consumer.seekAsync(MessageId.latest).whenComplete((moved, failure) -> {
-                                    var unusedClose = consumer.closeAsync();
-                                }))
-                        .whenComplete((moved, failure) -> {
-                            if (failure != null
-                                    && !(PulsarClientException.unwrap(failure)
-                                            instanceof PulsarClientException.TopicDoesNotExistException)) {
-                                drained.remove(split.name());
-                                warn(split, failure);
-                            }
-                        });
-            }
+    void drain(SegmentSplit finished, boolean releasesAnchor) {
+        CompletableFuture<?> done = once(noted, finished, () -> noteFirstLedger(finished))
+                .thenCompose(ready -> once(drained, finished, () -> seek(finished, name, MessageId.latest)));
+        if (releasesAnchor) {
+            done = done.thenCompose(ready -> once(released, finished, () -> seek(finished, anchor, MessageId.latest)));
         }
+        var unused = done.whenComplete((moved, failure) -> warn(finished, failure));
+    }
+
+    /** Forgets all other splits. */
+    void retain(Set<String> splits) {
+        Stream.of(noted.keySet(), drained.keySet(), released.keySet(), acknowledged)
+                .forEach(ids -> ids.retainAll(splits));
+    }
+
+    private static CompletableFuture<?> once(
+            Map<String, CompletableFuture<?>> steps, SegmentSplit split, Supplier<CompletableFuture<?>> step) {
+        return steps.compute(
+                split.splitId(),
+                (id, before) -> before == null || before.isCompletedExceptionally() ? step.get() : before);
+    }
+
+    /** The broker keeps the first properties that a subscription is given. */
+    private CompletableFuture<?> noteFirstLedger(SegmentSplit split) {
+        return unlessDeleted(new Positions(client)
+                .first(split.name())
+                .thenCompose(first -> first.isEmpty()
+                        ? completedFuture(null)
+                        : consumer(split.name(), name)
+                                .subscriptionProperties(Map.of(
+                                        FIRST_LEDGER, Long.toString(first.get().ledger())))
+                                .subscribeAsync()
+                                .thenCompose(Consumer::closeAsync)));
+    }
+
+    private CompletableFuture<?> seek(SegmentSplit split, String subscription, MessageId target) {
+        return unlessDeleted(consumer(split.name(), subscription)
+                .startMessageIdInclusive()
+                .subscribeAsync()
+                .thenCompose(consumer -> consumer.seekAsync(target).whenComplete((moved, failure) -> {
+                    var unused = consumer.closeAsync();
+                })));
+    }
+
+    private static CompletableFuture<?> unlessDeleted(CompletableFuture<Void> step) {
+        return step.exceptionallyCompose(failure ->
+                Futures.isMissing(failure) ? completedFuture(null) : CompletableFuture.failedFuture(failure));
     }
 
     /** It fetches nothing. Failover lets several jobs, or two scans of one table, be connected at once. */
-    private ConsumerBuilder<byte[]> consumer(String topic) {
+    private ConsumerBuilder<byte[]> consumer(String topic, String subscription) {
         return client.newConsumer()
                 .topic(topic)
-                .subscriptionName(name)
+                .subscriptionName(subscription)
                 .subscriptionType(SubscriptionType.Failover)
                 .subscriptionInitialPosition(SubscriptionInitialPosition.Earliest)
                 .acknowledgmentGroupTime(0, MILLISECONDS)
@@ -92,10 +174,10 @@ final class Subscription {
     private void warn(SegmentSplit split, @Nullable Throwable failure) {
         if (failure != null && !client.isClosed()) {
             LOG.warn(
-                    "Cannot acknowledge segment {} of '{}' on '{}' until the next checkpoint: {}",
+                    "Cannot move '{}' on segment {} of '{}' until the next checkpoint: {}",
+                    name,
                     split.segment(),
                     split.topic(),
-                    name,
                     failure.toString());
         }
     }

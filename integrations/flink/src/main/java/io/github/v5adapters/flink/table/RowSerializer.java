@@ -2,6 +2,7 @@ package io.github.v5adapters.flink.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.v5adapters.flink.internal.ValueFormat;
 import io.github.v5adapters.flink.sink.MessageSerializer;
 import java.util.Arrays;
 import java.util.List;
@@ -19,8 +20,9 @@ record RowSerializer(
         Columns valueColumns,
         int physicalColumns,
         List<Metadata> metadata,
-        boolean isUpsert)
-        implements MessageSerializer<RowData, byte[]> {
+        boolean isUpsert,
+        ValueFormat format)
+        implements MessageSerializer<RowData, byte[]>, ValueFormat.Known {
 
     @Override
     public void open(SerializationSchema.InitializationContext context) throws Exception {

@@ -46,6 +46,11 @@ record TableOptions(ReadableConfig values, Map<String, String> all) {
 
     static final ConfigOption<List<String>> TOPIC =
             ConfigOptions.key("topic").stringType().asList().noDefaultValue();
+    static final ConfigOption<String> TOPIC_PATTERN = text("topic-pattern");
+    static final ConfigOption<Duration> DISCOVERY_INTERVAL = ConfigOptions.key(
+                    "scan.topic-partition-discovery.interval")
+            .durationType()
+            .noDefaultValue();
     static final ConfigOption<String> SERVICE_URL = text("service-url");
     static final ConfigOption<String> WEB_SERVICE_URL = text("web-service-url");
     static final ConfigOption<String> SUBSCRIPTION = text("subscription");
@@ -61,6 +66,8 @@ record TableOptions(ReadableConfig values, Map<String, String> all) {
     static final ConfigOption<Long> BOUNDED_MILLIS = millis("scan.bounded.timestamp-millis");
     static final ConfigOption<Integer> RECEIVER_QUEUE_SIZE =
             ConfigOptions.key("scan.receiver-queue-size").intType().noDefaultValue();
+    static final ConfigOption<Boolean> KEEP_KEY_ORDER = flag("scan.keep-key-order", true);
+    static final ConfigOption<Boolean> REGISTER_SCHEMA = flag("sink.register-schema", true);
     static final ConfigOption<Boolean> SCAN_FAILS_ON_LOSS = flag("scan.fail-on-data-loss", true);
     static final ConfigOption<DeliveryGuarantee> GUARANTEE =
             choice("sink.delivery-guarantee", DeliveryGuarantee.AT_LEAST_ONCE);
@@ -68,8 +75,13 @@ record TableOptions(ReadableConfig values, Map<String, String> all) {
             ConfigOptions.key("sink.transaction-timeout").durationType().noDefaultValue();
     static final ConfigOption<Boolean> SINK_FAILS_ON_LOSS = flag("sink.fail-on-data-loss", true);
 
-    static final Set<ConfigOption<?>> REQUIRED = Set.of(TOPIC, SERVICE_URL);
+    static final Set<ConfigOption<?>> REQUIRED = Set.of(SERVICE_URL);
     static final Set<ConfigOption<?>> OPTIONAL = Set.of(
+            TOPIC,
+            TOPIC_PATTERN,
+            DISCOVERY_INTERVAL,
+            KEEP_KEY_ORDER,
+            REGISTER_SCHEMA,
             WEB_SERVICE_URL,
             SUBSCRIPTION,
             MADE_BY_ADMIN,
@@ -94,6 +106,8 @@ record TableOptions(ReadableConfig values, Map<String, String> all) {
 
     /** Returns a builder that lacks only its deserializer. */
     ScalableTopicSource.Builder<RowData> source() {
+        Checks.require(
+                has(TOPIC) != has(TOPIC_PATTERN), "The table needs its topics: set either 'topic' or 'topic-pattern'.");
         StartupMode startup = values.get(STARTUP_MODE);
         BoundedMode bounded = values.get(BOUNDED_MODE);
         long startMillis = millis(STARTUP_MILLIS, STARTUP_MODE, startup == StartupMode.TIMESTAMP);
@@ -110,7 +124,7 @@ record TableOptions(ReadableConfig values, Map<String, String> all) {
                 "The option 'web-service-url' is missing: set it, so that the subscription can be recorded.");
         ScalableTopicSource.Builder<RowData> source = ScalableTopicSource.<RowData>builder()
                 .setServiceUrl(values.get(SERVICE_URL))
-                .setTopics(values.get(TOPIC))
+                .setKeepKeyOrder(values.get(KEEP_KEY_ORDER))
                 .setSubscriptionMadeByAdmin(values.get(MADE_BY_ADMIN))
                 .setFailOnDataLoss(values.get(SCAN_FAILS_ON_LOSS))
                 .setStartPosition(
@@ -124,6 +138,9 @@ record TableOptions(ReadableConfig values, Map<String, String> all) {
             source.setBounded(
                     bounded == BoundedMode.LATEST ? StopPosition.latest() : StopPosition.timestamp(stopMillis));
         }
+        values.getOptional(TOPIC).ifPresent(source::setTopics);
+        values.getOptional(TOPIC_PATTERN).map(Pattern::compile).ifPresent(source::setTopicPattern);
+        values.getOptional(DISCOVERY_INTERVAL).ifPresent(source::setDiscoveryInterval);
         values.getOptional(WEB_SERVICE_URL).ifPresent(source::setWebServiceUrl);
         values.getOptional(SUBSCRIPTION).ifPresent(source::setSubscription);
         values.getOptional(RECEIVER_QUEUE_SIZE).ifPresent(source::setReceiverQueueSize);
@@ -134,8 +151,10 @@ record TableOptions(ReadableConfig values, Map<String, String> all) {
 
     /** Returns a builder that lacks only its serializer. */
     ScalableTopicSink.Builder<RowData> sink() {
-        List<String> topics = values.get(TOPIC);
-        Checks.require(topics.size() == 1, "Cannot write to the topics " + topics + ": give 'topic' exactly one.");
+        List<String> topics = values.getOptional(TOPIC).orElse(List.of());
+        Checks.require(
+                topics.size() == 1 && !has(TOPIC_PATTERN),
+                "Cannot write to '" + topicNames() + "': give 'topic' exactly one topic.");
         ScalableTopicSink.Builder<RowData> sink = ScalableTopicSink.<RowData>builder()
                 .setServiceUrl(values.get(SERVICE_URL))
                 .setTopic(topics.get(0))
@@ -145,6 +164,20 @@ record TableOptions(ReadableConfig values, Map<String, String> all) {
         passOn(CLIENT, sink::setClientProperty);
         passOn(PRODUCER, sink::setProducerProperty);
         return sink;
+    }
+
+    String topicNames() {
+        return values.getOptional(TOPIC_PATTERN)
+                .orElseGet(() -> String.join(", ", values.getOptional(TOPIC).orElse(List.of())));
+    }
+
+    String valueFormat() {
+        return values.get(has(FactoryUtil.FORMAT) ? FactoryUtil.FORMAT : VALUE_FORMAT);
+    }
+
+    /** Returns one of the value format's own options. */
+    String ofValueFormat(String option, String otherwise) {
+        return all.getOrDefault((has(FactoryUtil.FORMAT) ? "" : "value.") + valueFormat() + "." + option, otherwise);
     }
 
     boolean has(ConfigOption<?> option) {

@@ -32,6 +32,23 @@ abstract class TopicTableFactory implements DynamicTableSourceFactory, DynamicTa
 
     @Override
     public DynamicTableSource createDynamicTableSource(Context table) {
+        try {
+            return source(table);
+        } catch (RuntimeException e) {
+            return new RefusedTable(table, e);
+        }
+    }
+
+    @Override
+    public DynamicTableSink createDynamicTableSink(Context table) {
+        try {
+            return sink(table);
+        } catch (RuntimeException e) {
+            return new RefusedTable(table, e);
+        }
+    }
+
+    private DynamicTableSource source(Context table) {
         FactoryUtil.TableFactoryHelper helper = FactoryUtil.createTableFactoryHelper(this, table);
         TableOptions options =
                 new TableOptions(helper.getOptions(), table.getCatalogTable().getOptions());
@@ -41,15 +58,14 @@ abstract class TopicTableFactory implements DynamicTableSourceFactory, DynamicTa
                 options,
                 isUpsert,
                 format -> helper.discoverOptionalDecodingFormat(DeserializationFormatFactory.class, format));
-        // Only here does Flink's error name the table.
+        // An error of a later step of the planner would print the table's hints.
         var unused = options.source()
                 .setDeserializer((message, out) -> {}, TypeInformation.of(RowData.class))
                 .build();
         return new TopicTableSource(options, shape);
     }
 
-    @Override
-    public DynamicTableSink createDynamicTableSink(Context table) {
+    private DynamicTableSink sink(Context table) {
         FactoryUtil.TableFactoryHelper helper = FactoryUtil.createTableFactoryHelper(this, table);
         TableOptions options =
                 new TableOptions(helper.getOptions(), table.getCatalogTable().getOptions());
@@ -60,6 +76,9 @@ abstract class TopicTableFactory implements DynamicTableSourceFactory, DynamicTa
                 isUpsert,
                 format -> helper.discoverOptionalEncodingFormat(SerializationFormatFactory.class, format));
         var unused = options.sink().setSerializer((row, message) -> {}).build();
-        return new TopicTableSink(options, shape);
+        return new TopicTableSink(
+                options,
+                shape,
+                RowSchemas.of(options, shape.value().typeIn(shape.row()).getLogicalType(), table.getClassLoader()));
     }
 }

@@ -1,5 +1,6 @@
 package io.github.v5adapters.flink.table;
 
+import io.github.v5adapters.flink.internal.ValueFormat;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.serialization.SerializationSchema;
@@ -17,9 +18,12 @@ import org.apache.flink.table.types.DataType;
 final class TopicTableSink implements DynamicTableSink, SupportsWritingMetadata {
     private final TableOptions options;
     private final TableShape<EncodingFormat<SerializationSchema<RowData>>> shape;
+    private final ValueFormat format;
     private List<Metadata> metadata = List.of();
 
-    TopicTableSink(TableOptions options, TableShape<EncodingFormat<SerializationSchema<RowData>>> shape) {
+    TopicTableSink(
+            TableOptions options, TableShape<EncodingFormat<SerializationSchema<RowData>>> shape, ValueFormat format) {
+        this.format = format;
         this.options = options;
         this.shape = shape;
     }
@@ -56,20 +60,21 @@ final class TopicTableSink implements DynamicTableSink, SupportsWritingMetadata 
                 shape.value(),
                 shape.physicalColumns(),
                 metadata,
-                shape.isUpsert());
+                shape.isUpsert(),
+                format);
         return SinkV2Provider.of(
                 options.sink().setSerializer(rows).build(), options.values().get(FactoryUtil.SINK_PARALLELISM));
     }
 
     @Override
     public TopicTableSink copy() {
-        TopicTableSink copy = new TopicTableSink(options, shape);
+        TopicTableSink copy = new TopicTableSink(options, shape, format);
         copy.metadata = metadata;
         return copy;
     }
 
     @Override
     public String asSummaryString() {
-        return options.values().get(TableOptions.TOPIC).get(0);
+        return options.topicNames();
     }
 }

@@ -110,6 +110,6 @@ final class TopicTableSource implements ScanTableSource, SupportsReadingMetadata
 
     @Override
     public String asSummaryString() {
-        return String.join(", ", options.values().get(TableOptions.TOPIC));
+        return options.topicNames();
     }
 }
