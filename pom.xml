@@ -597,7 +597,24 @@
         <defaultGoal>verify</defaultGoal>
       </build>
     </profile>
-    <!-- mvn -q -Pflink-lib -Dflink.home=/opt/flink: the connector and what it needs, into that cluster's lib folder. -->
+    <!-- mvn -Pflink-cluster: the connector on a Flink cluster of processes. It needs micromamba and the Git history. -->
+    <profile>
+      <id>flink-cluster</id>
+      <modules>
+        <module>testing/broker</module>
+        <module>testing/flink-cluster</module>
+      </modules>
+      <properties>
+        <it.test>ClusterIT</it.test>
+        <test>none</test>
+        <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
+        <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
+      </properties>
+      <build>
+        <defaultGoal>verify</defaultGoal>
+      </build>
+    </profile>
+    <!-- mvn -q -Pflink-lib -Dflink.home=/opt/flink: the connector's jar for SQL, into that cluster's lib folder. -->
     <profile>
       <id>flink-lib</id>
       <properties>

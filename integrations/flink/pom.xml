@@ -16,6 +16,7 @@
 
   <properties>
     <unpublished>false</unpublished>
+    <shaded>io.github.v5adapters.flink.shaded</shaded>
   </properties>
 
   <dependencies>
@@ -102,6 +103,116 @@
           </archive>
         </configuration>
       </plugin>
+      <!-- The jar for SQL: the connector under its own names, and all that it needs under others. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <shadedArtifactAttached>true</shadedArtifactAttached>
+              <shadedClassifierName>sql</shadedClassifierName>
+              <artifactSet>
+                <excludes>
+                  <!-- Flink has SLF4J 1.7, and a later one ahead of it would turn the cluster's logs off. -->
+                  <exclude>org.slf4j</exclude>
+                  <exclude>com.google.errorprone</exclude>
+                  <exclude>com.google.j2objc</exclude>
+                  <exclude>org.checkerframework</exclude>
+                  <exclude>org.jetbrains</exclude>
+                  <exclude>org.jspecify</exclude>
+                </excludes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <!-- Native code binds to the original names. Pulsar has Java code for each of these. -->
+                    <exclude>META-INF/native/**</exclude>
+                    <exclude>lib/**</exclude>
+                    <exclude>META-INF/*.RSA</exclude>
+                    <exclude>META-INF/*.SF</exclude>
+                    <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/io.netty.versions.properties</exclude>
+                    <exclude>META-INF/license/**</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                    <exclude>META-INF/nar/**</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
+                    <exclude>META-INF/proguard/**</exclude>
+                    <exclude>META-INF/services/java.security.Provider</exclude>
+                    <exclude>META-INF/services/reactor.*</exclude>
+                    <exclude>META-INF/versions/**</exclude>
+                    <exclude>findbugsExclude.xml</exclude>
+                    <exclude>module-info.class</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <relocations>
+                <relocation><pattern>com.fasterxml</pattern><shadedPattern>${shaded}.com.fasterxml</shadedPattern></relocation>
+                <relocation><pattern>com.github.benmanes</pattern><shadedPattern>${shaded}.com.github.benmanes</shadedPattern></relocation>
+                <relocation><pattern>com.google</pattern><shadedPattern>${shaded}.com.google</shadedPattern></relocation>
+                <relocation><pattern>com.scurrilous</pattern><shadedPattern>${shaded}.com.scurrilous</shadedPattern></relocation>
+                <relocation><pattern>com.spotify</pattern><shadedPattern>${shaded}.com.spotify</shadedPattern></relocation>
+                <relocation><pattern>com.typesafe</pattern><shadedPattern>${shaded}.com.typesafe</shadedPattern></relocation>
+                <relocation><pattern>io.airlift</pattern><shadedPattern>${shaded}.io.airlift</shadedPattern></relocation>
+                <relocation><pattern>io.github.merlimat</pattern><shadedPattern>${shaded}.io.github.merlimat</shadedPattern></relocation>
+                <relocation><pattern>io.netty</pattern><shadedPattern>${shaded}.io.netty</shadedPattern></relocation>
+                <relocation><pattern>io.opentelemetry</pattern><shadedPattern>${shaded}.io.opentelemetry</shadedPattern></relocation>
+                <relocation><pattern>io.prometheus</pattern><shadedPattern>${shaded}.io.prometheus</shadedPattern></relocation>
+                <relocation><pattern>it.unimi</pattern><shadedPattern>${shaded}.it.unimi</shadedPattern></relocation>
+                <relocation><pattern>jakarta.ws</pattern><shadedPattern>${shaded}.jakarta.ws</shadedPattern></relocation>
+                <relocation><pattern>javax.validation</pattern><shadedPattern>${shaded}.javax.validation</shadedPattern></relocation>
+                <relocation><pattern>org.apache.avro</pattern><shadedPattern>${shaded}.org.apache.avro</shadedPattern></relocation>
+                <relocation><pattern>org.apache.bookkeeper</pattern><shadedPattern>${shaded}.org.apache.bookkeeper</shadedPattern></relocation>
+                <relocation><pattern>org.apache.commons</pattern><shadedPattern>${shaded}.org.apache.commons</shadedPattern></relocation>
+                <relocation><pattern>org.apache.datasketches</pattern><shadedPattern>${shaded}.org.apache.datasketches</shadedPattern></relocation>
+                <relocation><pattern>org.apache.pulsar</pattern><shadedPattern>${shaded}.org.apache.pulsar</shadedPattern></relocation>
+                <relocation><pattern>org.bouncycastle</pattern><shadedPattern>${shaded}.org.bouncycastle</shadedPattern></relocation>
+                <relocation><pattern>org.reactivestreams</pattern><shadedPattern>${shaded}.org.reactivestreams</shadedPattern></relocation>
+                <relocation><pattern>org.roaringbitmap</pattern><shadedPattern>${shaded}.org.roaringbitmap</shadedPattern></relocation>
+                <relocation><pattern>org.yaml</pattern><shadedPattern>${shaded}.org.yaml</shadedPattern></relocation>
+                <relocation>
+                  <pattern>io.github.v5adapters</pattern>
+                  <shadedPattern>${shaded}.io.github.v5adapters</shadedPattern>
+                  <excludes>
+                    <exclude>io.github.v5adapters.flink.**</exclude>
+                  </excludes>
+                </relocation>
+                <relocation>
+                  <pattern>org.asynchttpclient</pattern>
+                  <shadedPattern>${shaded}.org.asynchttpclient</shadedPattern>
+                  <excludes>
+                    <!-- The keys of its default settings, which a file of its own lists. -->
+                    <exclude>%regex[org/asynchttpclient/([a-z][A-Za-z0-9]*)?]</exclude>
+                  </excludes>
+                </relocation>
+              </relocations>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.md</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.txt</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 
@@ -138,7 +249,6 @@
                 <phase>package</phase>
                 <goals>
                   <goal>copy</goal>
-                  <goal>copy-dependencies</goal>
                 </goals>
                 <configuration>
                   <outputDirectory>${flink.home}/lib/v5-flink</outputDirectory>
@@ -147,11 +257,9 @@
                       <groupId>${project.groupId}</groupId>
                       <artifactId>${project.artifactId}</artifactId>
                       <version>${project.version}</version>
+                      <classifier>sql</classifier>
                     </artifactItem>
                   </artifactItems>
-                  <includeScope>runtime</includeScope>
-                  <!-- Flink has SLF4J 1.7, and a later one ahead of it would turn the cluster's logs off. -->
-                  <excludeGroupIds>org.slf4j</excludeGroupIds>
                 </configuration>
               </execution>
             </executions>

@@ -9,6 +9,6 @@ public interface Cursor {
     /** Returns the number of unacknowledged entries. An entry is one message, or one batch of them. */
     long backlog();
 
-    /** Returns the {@code subscriptionProperties} of the first consumer that gave any on this segment. */
+    /** Returns the {@code subscriptionProperties} that its cursor on this segment was made with. */
     Map<String, String> properties();
 }

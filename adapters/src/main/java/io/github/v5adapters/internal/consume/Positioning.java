@@ -107,6 +107,11 @@ public final class Positioning<T> {
         return serial.call(() -> eachSegment(SegmentConsumer::hasUnread).thenApply(answers -> answers.contains(true)));
     }
 
+    /** Returns how far the subscription has acknowledged each segment. */
+    public CompletableFuture<List<MessageId>> cursors() {
+        return serial.call(() -> eachSegment(segment -> segment.cursor().<MessageId>thenApply(segment::show)));
+    }
+
     /** Tells whether nothing is unread, not even behind an open transaction. */
     public CompletableFuture<Boolean> isCaughtUp() {
         return serial.call(() -> eachSegment(SegmentConsumer::isCaughtUp)

@@ -550,7 +550,9 @@ final class TopicDriver<T> {
                 report(segment);
             }
             timers.remove(timer);
-            on(new Event.TimerFired(timer));
+            // The report may start the timer anew.
+            events.add(() -> timers.containsKey(timer) ? null : new Event.TimerFired(timer));
+            dispatch();
         }));
     }
 

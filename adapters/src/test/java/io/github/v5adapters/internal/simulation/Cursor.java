@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 final class Cursor {
     /** What the broker sends a consumer. */
     interface Receiver {
-        void delivered(int entry, boolean isFirst, int epoch, int seeks);
+        void delivered(int entry, Sent message, boolean isFirst, int epoch, int seeks);
 
         void ended();
 
@@ -46,7 +46,7 @@ final class Cursor {
                 return;
             }
             for (int entry = acknowledged.nextClearBit(from);
-                    entry <= through;
+                    entry <= Math.min(through, segment.log.size() - 1); // or it is of a topic that was deleted
                     entry = acknowledged.nextClearBit(entry)) {
                 broker.invariants.acknowledged(segment.log.get(entry));
                 acknowledged.set(entry);
@@ -206,7 +206,7 @@ final class Cursor {
             read.set(entry);
             everRead.set(entry);
             int seeksSoFar = seeks;
-            to.wire.execute(() -> to.receiver.delivered(sent, isFirst, epoch, seeksSoFar));
+            to.wire.execute(() -> to.receiver.delivered(sent, message, isFirst, epoch, seeksSoFar));
         }
     }
 

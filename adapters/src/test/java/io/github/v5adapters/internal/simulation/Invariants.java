@@ -69,7 +69,9 @@ public final class Invariants {
     }
 
     void handedOut(Sent message, Stream<Sent> openElsewhere) {
-        if (history.isOrdered() && message.isOwed && !message.isHandedOut) {
+        // The nack of such a copy counts for an entry that is not in the backlog, which can release a parent too early.
+        boolean hasFalseNack = stored.stream().anyMatch(other -> other.wasNacked && other.wasAcknowledgedLate);
+        if (history.isOrdered() && message.isOwed && !message.isHandedOut && !hasFalseNack) {
             require(
                     stored.stream()
                             .noneMatch(earlier -> earlier.key == message.key
@@ -82,7 +84,7 @@ public final class Invariants {
         }
         if (history.isOrdered() && !isDisturbed && !message.wasNacked) {
             require(
-                    openElsewhere.noneMatch(other -> other.key == message.key && !other.wasNacked),
+                    openElsewhere.noneMatch(other -> other.key == message.key && !other.wasNacked && !other.isFinished),
                     "a key is open on one consumer at most",
                     message);
         }

@@ -9,6 +9,10 @@ public class Sent {
     boolean isHandedOut;
     boolean isFinished;
     boolean wasNacked;
+
+    /** Whether it was acknowledged after the broker had taken it back, so that a copy may be out too. */
+    boolean wasAcknowledgedLate;
+
     boolean awaitsReplay;
     Fate fate = Fate.ORDINARY;
 

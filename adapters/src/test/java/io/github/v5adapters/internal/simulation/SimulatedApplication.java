@@ -83,6 +83,7 @@ final class SimulatedApplication {
         }
         List<Delivery> done = inHand.subList(acksCumulatively ? 0 : index, index + 1);
         done.forEach(delivery -> delivery.message().isFinished = true);
+        done.forEach(delivery -> delivery.message().wasAcknowledgedLate |= !delivery.isCurrent());
         done.clear();
         world.clock.tell(consumer, acksCumulatively ? "acknowledges all through" : "acknowledges", last.message());
         long id = last.segment().info.id();

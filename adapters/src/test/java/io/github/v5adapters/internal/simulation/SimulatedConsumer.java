@@ -84,7 +84,7 @@ final class SimulatedConsumer implements LayoutWatch.Listener {
             Invariants.require(
                     timers.isEmpty() && attached.isEmpty() && attaching.isEmpty(),
                     "close leaves no timer and no segment's consumer",
-                    this);
+                    List.of(this, timers.keySet(), attached.keySet(), attaching.keySet()));
         });
     }
 
@@ -305,7 +305,8 @@ final class SimulatedConsumer implements LayoutWatch.Listener {
                 if (attached.containsKey(timer.segment())) {
                     report(consumer(timer.segment()));
                 }
-                on(new Event.TimerFired(timer));
+                events.add(() -> timers.containsKey(timer) ? null : new Event.TimerFired(timer));
+                dispatch();
             }
         });
     }

@@ -97,8 +97,8 @@ final class SimulatedSegment implements Cursor.Receiver {
                 cursor = history.isDurable()
                         ? broker.durableCursor(segment, atLatest)
                         : broker.newCursor(segment, Math.max(0, lastTaken));
-                attachment = cursor.attach(this, down, epoch);
                 log = segment.log;
+                attachment = cursor.attach(this, down, epoch);
             }
             down.execute(() -> {
                 if (!isClosed) {
@@ -283,12 +283,11 @@ final class SimulatedSegment implements Cursor.Receiver {
     }
 
     @Override
-    public void delivered(int entry, boolean isFirst, int sentInEpoch, int seeks) {
+    public void delivered(int entry, Sent message, boolean isFirst, int sentInEpoch, int seeks) {
         if ((history.hasSoleReceivers() && sentInEpoch != epoch) || (!history.isDurable() && entry <= lastTaken)) {
             permit(1);
         } else if (!isClosed) {
-            queue.add(new Delivery(
-                    this, new MessageIdImpl(1, entry, (int) info.id()), log.get(entry), isFirst, epoch, seeks));
+            queue.add(new Delivery(this, new MessageIdImpl(1, entry, (int) info.id()), message, isFirst, epoch, seeks));
             owner.messagesArrived();
         }
     }

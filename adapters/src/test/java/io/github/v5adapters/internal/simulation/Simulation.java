@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,8 @@ final class Simulation {
     private static final int KEYS = 5;
     private static final int MAX_CONSUMERS = 3;
     private static final int SEEK_MILLIS = 3_000;
+    private static final Set<History.Action> DISCONNECTS =
+            Set.of(History.Action.CLOSE, History.Action.CRASH, History.Action.UNLOAD, History.Action.DROP_CONNECTION);
 
     /** Beyond the longest wait of any plan, which is that between two checks of a stalled segment. */
     private static final long SETTLING_MILLIS = 40 * 60_000;
@@ -29,6 +32,8 @@ final class Simulation {
     private final SimulatedProducer producer;
     private int joins;
     private long lastSeek = -SEEK_MILLIS;
+    private long lastOperatorSeek = -SEEK_MILLIS;
+    private long lastDisconnect = -SEEK_MILLIS;
     private boolean hasSkippedTail;
 
     private Simulation(History history, @Nullable List<String> story) {
@@ -103,6 +108,9 @@ final class Simulation {
     private void act(History.Action action, int pick) {
         Optional<SimulatedConsumer> consumer =
                 consumers.stream().skip(pick % Math.max(1, consumers.size())).findFirst();
+        if (DISCONNECTS.contains(action)) {
+            lastDisconnect = clock.now();
+        }
         switch (action) {
             case WAIT -> {}
             case SEND ->
@@ -169,6 +177,9 @@ final class Simulation {
             case DELETE_TOPIC -> broker.delete();
             case CREATE_TOPIC -> broker.create(1 + pick % 2);
         }
+        if (clock.now() - Math.min(lastOperatorSeek, lastDisconnect) < SEEK_MILLIS) {
+            invariants.expectReplay(false); // nothing tells the disconnects of such a seek from others
+        }
     }
 
     /** The admin API moves all segments at once, and each takes its own time. */
@@ -177,6 +188,7 @@ final class Simulation {
             clock.tell("An operator seeks to the start");
             invariants.disturbed();
             seekStarts();
+            lastOperatorSeek = clock.now();
             broker.segments().stream()
                     .map(segment -> segment.durable)
                     .filter(Objects::nonNull)

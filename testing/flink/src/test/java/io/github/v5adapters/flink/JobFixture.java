@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.github.v5adapters.client.V5ClientAdapter;
 import io.github.v5adapters.flink.source.ScalableTopicSource;
 import io.github.v5adapters.producer.V5ProducerAdapter;
+import io.github.v5adapters.resolver.ClientApi;
 import io.github.v5adapters.testing.broker.Pulsar;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -26,9 +28,12 @@ import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.metrics.Gauge;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.testutils.CommonTestUtils;
+import org.apache.flink.runtime.testutils.InMemoryReporter;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.util.TestStreamEnvironment;
 import org.apache.pulsar.client.admin.PulsarAdminException;
@@ -49,6 +54,7 @@ public abstract class JobFixture {
     /** Messages are published this many at a time. Within such a group, batching may reorder different keys. */
     private static final int GROUP = 200;
 
+    private static final InMemoryReporter METRICS = InMemoryReporter.create();
     private static @Nullable MiniCluster cluster;
 
     @RegisterExtension
@@ -68,6 +74,7 @@ public abstract class JobFixture {
         client = V5ClientAdapter.builder(
                         PulsarClient.builder().serviceUrl(broker.serviceUrl()).ioThreads(1))
                 .webServiceUrl(broker.webServiceUrl())
+                .clientApi(ClientApi.V5)
                 .build();
     }
 
@@ -76,7 +83,9 @@ public abstract class JobFixture {
         for (JobClient job : jobs) {
             var unused = job.cancel();
         }
-        client.shutdown();
+        if (client != null) {
+            client.shutdown();
+        }
     }
 
     /** Creates a topic whose sealed segments stay until the job's subscription has acknowledged them. */
@@ -93,11 +102,15 @@ public abstract class JobFixture {
     }
 
     protected void publish(String topic, int from, int to) throws IOException {
+        publish(topic, from, to, Click::keyOf);
+    }
+
+    protected void publish(String topic, int from, int to, IntFunction<String> keys) throws IOException {
         try (var producer = (V5ProducerAdapter<byte[]>)
                 client.newProducer().topic(topic).blockIfQueueFull(true).create()) {
             for (int n = from; n < to; n++) {
                 var unused = producer.newMessage()
-                        .key(Click.keyOf(n))
+                        .key(keys.apply(n))
                         .eventTime(Click.timeOf(n))
                         .value(Integer.toString(n).getBytes(UTF_8))
                         .sendAsync();
@@ -115,14 +128,22 @@ public abstract class JobFixture {
     }
 
     protected ScalableTopicSource.Builder<Integer> source(String... topics) {
+        return source().setTopics(topics);
+    }
+
+    protected ScalableTopicSource.Builder<Integer> source() {
         return ScalableTopicSource.<Integer>builder()
                 .setServiceUrl(pulsar.serviceUrl())
                 .setWebServiceUrl(pulsar.webServiceUrl())
-                .setTopics(topics)
                 .setSubscription(SUBSCRIPTION)
                 .setDeserializer(
                         (message, out) -> out.collect(Integer.valueOf(new String(message.getValue(), UTF_8))),
                         Types.INT);
+    }
+
+    protected static DataStream<Integer> read(
+            StreamExecutionEnvironment env, ScalableTopicSource.Builder<Integer> source) {
+        return env.fromSource(source.build(), watermarks(), "source").uid("source");
     }
 
     protected static StreamExecutionEnvironment env(int parallelism) {
@@ -194,13 +215,31 @@ public abstract class JobFixture {
         awaitIn(job, () -> pulsar.topics().backlog(topic, SUBSCRIPTION) == 0);
     }
 
+    protected boolean hasNoConsumer(String topic) throws PulsarAdminException {
+        return pulsar.admin()
+                .scalableTopics()
+                .getStats(topic)
+                .getSubscriptions()
+                .get(SUBSCRIPTION)
+                .getConsumers()
+                .isEmpty();
+    }
+
+    /** Returns the sum over the subtasks, or -1 if none has the metric yet. */
+    protected static long pendingRecords(JobClient job) {
+        return METRICS.findJobMetricGroups(job.getJobID(), "pendingRecords").stream()
+                .mapToLong(metric -> (Long) ((Gauge<?>) metric.f2).getValue())
+                .reduce(Long::sum)
+                .orElse(-1);
+    }
+
     protected static List<Integer> range(int from, int to) {
         return IntStream.range(from, to).boxed().toList();
     }
 
     private static MiniCluster startCluster() {
         MiniCluster started = new MiniCluster(new MiniClusterConfiguration.Builder()
-                .setConfiguration(new Configuration()
+                .setConfiguration(METRICS.addToConfiguration(new Configuration())
                         .set(RestOptions.BIND_ADDRESS, "localhost")
                         .set(RestOptions.BIND_PORT, "0")
                         .set(TaskManagerOptions.NETWORK_MEMORY_MIN, MemorySize.ofMebiBytes(128))

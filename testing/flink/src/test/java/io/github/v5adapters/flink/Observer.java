@@ -1,5 +1,7 @@
 package io.github.v5adapters.flink;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import java.io.IOException;
 import java.io.Serial;
 import java.util.List;
@@ -9,6 +11,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
@@ -32,6 +35,7 @@ public final class Observer extends KeyedProcessFunction<String, Integer, Intege
         final Queue<Integer> late = new ConcurrentLinkedQueue<>();
         final Queue<Integer> outOfOrder = new ConcurrentLinkedQueue<>();
         final AtomicLong lastTimer = new AtomicLong(Long.MIN_VALUE);
+        volatile boolean isSlow;
     }
 
     public static Observer of(DataStream<Integer> numbers) {
@@ -57,6 +61,11 @@ public final class Observer extends KeyedProcessFunction<String, Integer, Intege
         return List.copyOf(findings().outOfOrder);
     }
 
+    /** From now on each number takes a millisecond, so that records queue up before it. */
+    public void slowDown() {
+        findings().isSlow = true;
+    }
+
     /** Each number sets a timer for its event time. */
     public long lastTimer() {
         return findings().lastTimer.get();
@@ -70,6 +79,9 @@ public final class Observer extends KeyedProcessFunction<String, Integer, Intege
     @Override
     public void processElement(Integer number, Context context, Collector<Integer> out) throws IOException {
         Findings findings = findings();
+        if (findings.isSlow) {
+            LockSupport.parkNanos(MILLISECONDS.toNanos(1));
+        }
         if (context.timestamp() <= context.timerService().currentWatermark()) {
             findings.late.add(number);
         }

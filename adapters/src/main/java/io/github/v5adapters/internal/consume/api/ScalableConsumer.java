@@ -133,6 +133,10 @@ public final class ScalableConsumer<T> extends ConsumerImpl<T> implements Lineag
         return positioning.position();
     }
 
+    public CompletableFuture<List<MessageId>> acknowledged() {
+        return positioning.cursors();
+    }
+
     CompletableFuture<Boolean> isCaughtUp() {
         return positioning.isCaughtUp();
     }

@@ -64,7 +64,7 @@ abstract class SegmentConsumerBase<T> extends ConsumerImpl<T> {
     }
 
     /** Asks the broker for the last entry of the acknowledged prefix. */
-    final CompletableFuture<MessageIdAdv> cursor() {
+    public final CompletableFuture<MessageIdAdv> cursor() {
         return ask().thenApply(Probe.Answer::cursor);
     }
 

@@ -10,6 +10,7 @@ import java.util.function.UnaryOperator;
 import org.apache.pulsar.client.api.ClientBuilder;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
+import org.apache.pulsar.client.impl.ClientBuilderImpl;
 
 /** How to reach Pulsar. It travels with the job to wherever a client is needed. */
 public final class Cluster implements Serializable {
@@ -31,6 +32,11 @@ public final class Cluster implements Serializable {
                 "The client setting '" + PARAMETERS + "' has no effect alone: set '" + PLUGIN + "' too.");
     }
 
+    /** Returns the name of a classic topic in which the connector keeps notes on a scalable one. */
+    public static String beside(String topic, String ending) {
+        return "persistent" + topic.substring("topic".length()) + ending;
+    }
+
     /** Whether the service URL is also that of the admin API. */
     public boolean isReachedByHttp() {
         return serviceUrl.startsWith("http");
@@ -42,16 +48,16 @@ public final class Cluster implements Serializable {
         Map<String, Object> conf = settings.toMap();
         conf.putIfAbsent("numIoThreads", 1);
         conf.putIfAbsent("numListenerThreads", 1);
-        // Pulsar's client would otherwise look for the classic coordinator, which takes rights on pulsar/system.
-        conf.put("scalableTransactions", withTransactions && !isReachedByHttp());
         String plugin = (String) conf.remove(PLUGIN);
         String parameters = (String) conf.remove(PARAMETERS);
         ClientBuilder pulsar =
                 PulsarClient.builder().loadConf(conf).serviceUrl(serviceUrl).enableTransaction(withTransactions);
         if (plugin != null) {
             // loadConf would pass over a plugin that has no parameters.
-            pulsar.authentication(plugin, Objects.requireNonNullElse(parameters, ""));
+            pulsar.authentication(relocated(plugin), Objects.requireNonNullElse(parameters, ""));
         }
+        // Pulsar's client would otherwise look for the classic coordinator, which takes rights on pulsar/system.
+        ((ClientBuilderImpl) pulsar).getClientConfigurationData().setScalableTransactions(!isReachedByHttp());
         PulsarClient classic = pulsar.build();
         try {
             V5ClientAdapter adapter = options.apply(
@@ -62,5 +68,11 @@ public final class Cluster implements Serializable {
             classic.shutdown();
             throw e;
         }
+    }
+
+    /** The jar for SQL has Pulsar's own plugins under other names. A pattern is not a name, so it stays as it is there. */
+    private static String relocated(String plugin) {
+        return plugin.replaceFirst(
+                "^org\\.apache\\.pulsar\\.client\\.impl(?=\\.)", ClientBuilderImpl.class.getPackageName());
     }
 }

@@ -84,10 +84,6 @@ public record Position(long ledger, long entry, int index, int batchSize)
                 : afterEntry(ledger, Math.max(0, entry)).toMessageId(segment);
     }
 
-    public Position previousEntry() {
-        return afterEntry(ledger, Math.max(-1, entry - 1));
-    }
-
     /** Starts a reader at the beginning of this place's entry, so that the caller sees whether that is still stored. */
     public <V> ReaderBuilder<V> startAtEntry(ReaderBuilder<V> reader, long segment) {
         return reader.startMessageIdInclusive().startMessageId(toEntryId(segment));

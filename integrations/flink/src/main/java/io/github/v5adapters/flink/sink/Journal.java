@@ -2,6 +2,7 @@ package io.github.v5adapters.flink.sink;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.github.v5adapters.flink.internal.Cluster;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -28,7 +29,7 @@ final class Journal {
 
     private Journal(PulsarClient client, String topic, String ending) {
         this.client = client;
-        name = "persistent" + topic.substring("topic".length()) + ending;
+        name = Cluster.beside(topic, ending);
     }
 
     /** Has two notes for each transaction, until that has timed out. */

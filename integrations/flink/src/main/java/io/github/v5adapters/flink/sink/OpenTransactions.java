@@ -106,9 +106,11 @@ final class OpenTransactions {
     /** Goes to the coordinator itself, since a transaction's own abort waits for its sends. */
     void abort() {
         try {
-            if (begun != null) {
+            Begun open = begun;
+            begun = null;
+            if (open != null) {
                 client.getTransactionCoordinatorClient()
-                        .abortAsync(begun.note.id())
+                        .abortAsync(open.note.id())
                         .get(CLOSE_SECONDS, SECONDS);
             }
         } catch (InterruptedException e) {

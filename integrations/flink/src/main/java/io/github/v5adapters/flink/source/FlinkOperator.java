@@ -72,11 +72,15 @@ final class FlinkOperator {
             field.setAccessible(true);
             return type.cast(requireNonNull(field.get(object)));
         } catch (ReflectiveOperationException | ClassCastException e) {
-            throw new IllegalStateException(
-                    "The source needs the field '" + name + "' of " + owner.getName()
-                            + ", and does not find it in Flink " + EnvironmentInformation.getVersion()
-                            + ": use Flink 2.2 or 2.3, and give the source to fromSource as it is.",
-                    e);
+            throw lacks(owner, name, e);
         }
+    }
+
+    static IllegalStateException lacks(Class<?> owner, String member, Exception cause) {
+        return new IllegalStateException(
+                "The source needs the private member '" + member + "' of " + owner.getName()
+                        + ", and does not find it in Flink " + EnvironmentInformation.getVersion()
+                        + ": use Flink 2.2 or 2.3, and give the source to fromSource as it is.",
+                cause);
     }
 }

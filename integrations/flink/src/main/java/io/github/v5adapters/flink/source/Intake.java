@@ -87,8 +87,7 @@ final class Intake {
         }
         Set<Long> passed = settings.isBounded()
                 ? Set.of()
-                : new RestoreCheck(client, settings, requireNonNull(settings.subscription()))
-                        .run(topic, restored, layout);
+                : new RestoreCheck(client, settings, subscription).run(topic, restored, layout);
         subscription.open(topic, settings.nameOf(topic));
         if (!settings.isBounded()) {
             restored.follow(topic, layout);

@@ -22,6 +22,7 @@ final class MessageEmitter<V, T> implements Collector<T> {
     private long timestamp;
     private long messages;
     private long entries;
+    private volatile double messagesPerEntry = 1;
 
     MessageEmitter(MessageDeserializer<V, T> deserializer, SourceReaderMetricGroup metrics) {
         this.deserializer = deserializer;
@@ -39,6 +40,7 @@ final class MessageEmitter<V, T> implements Collector<T> {
         if (id.getBatchIndex() <= 0) {
             entries++;
             messages += Math.max(1, id.getBatchSize());
+            messagesPerEntry = (double) messages / entries;
         }
         try {
             deserializer.deserialize(message, this);
@@ -50,9 +52,9 @@ final class MessageEmitter<V, T> implements Collector<T> {
         }
     }
 
-    /** Estimates the messages in some entries, by the size of the batches so far. */
+    /** Estimates the messages in some entries, by the size of the batches so far. Any thread may call it. */
     long messagesIn(long unread) {
-        return entries == 0 ? unread : Math.round((double) unread * messages / entries);
+        return Math.round(unread * messagesPerEntry);
     }
 
     @Override

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.github.v5adapters.client.Readers;
+import io.github.v5adapters.client.SegmentPositions;
 import io.github.v5adapters.client.V5ClientAdapter;
 import io.github.v5adapters.flink.internal.Futures;
 import io.github.v5adapters.flink.internal.Position;
@@ -117,7 +117,7 @@ final class OpenSegment<V> {
     /** Runs an action from a later {@link #check}, if the broker has nothing that is unread. */
     void ifCaughtUp(Runnable action) {
         if (question == null && isQuiet()) {
-            question = Readers.isCaughtUp(opening.join()).handle((isCaughtUp, failure) -> () -> {
+            question = SegmentPositions.isCaughtUp(opening.join()).handle((isCaughtUp, failure) -> () -> {
                 if (failure == null && isCaughtUp && isQuiet()) {
                     action.run();
                 }
@@ -157,7 +157,7 @@ final class OpenSegment<V> {
 
     private void noteOldestNeeded(Reader<V> reader) {
         if (split.position().isBefore(position)) {
-            Position entry = Position.at(Readers.oldestNeeded(reader).get(0));
+            Position entry = Position.at(SegmentPositions.oldestNeeded(reader).get(0));
             oldestNeeded = Collections.min(List.of(entry, position));
         }
     }

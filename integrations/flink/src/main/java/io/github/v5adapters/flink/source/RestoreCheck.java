@@ -4,14 +4,14 @@ import io.github.v5adapters.client.Cursor;
 import io.github.v5adapters.client.Segment;
 import io.github.v5adapters.client.V5ClientAdapter;
 import io.github.v5adapters.flink.internal.Futures;
-import io.github.v5adapters.flink.internal.Position;
 import java.io.IOException;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,14 +24,12 @@ import org.jspecify.annotations.Nullable;
 final class RestoreCheck {
     private final V5ClientAdapter client;
     private final SourceSettings settings;
-    private final String subscription;
-    private final Positions positions;
+    private final Subscription subscription;
 
-    RestoreCheck(V5ClientAdapter client, SourceSettings settings, String subscription) {
+    RestoreCheck(V5ClientAdapter client, SourceSettings settings, Subscription subscription) {
         this.client = client;
         this.settings = settings;
         this.subscription = subscription;
-        positions = new Positions(client);
     }
 
     /** Returns the segments that the state has read nothing from, though the subscription has. */
@@ -39,56 +37,41 @@ final class RestoreCheck {
         Set<Long> deleted = new TreeSet<>(restored.unseen(topic, layout));
         restored.of(topic).filter(RestoreCheck::isUnread).forEach(node -> deleted.add(node.split.segment()));
         layout.forEach(segment -> deleted.remove(segment.id()));
-        List<Segment> unread = layout.stream()
+        boolean wereKept = deleted.isEmpty() || isAnchored(topic);
+
+        Map<Segment, CompletableFuture<Optional<Subscription.Head>>> heads = layout.stream()
                 .filter(segment -> isUnread(restored.get(SegmentSplit.idOf(topic, segment.id()))))
-                .toList();
-        if (unread.isEmpty() && deleted.isEmpty()) {
-            return Set.of();
-        }
-        Map<Long, List<Cursor>> cursors =
-                settings.recordsSubscription() ? Futures.get(client.cursors(settings.nameOf(topic))) : Map.of();
-        Set<Long> passed = new HashSet<>();
-        for (Segment segment : unread) {
-            if (settings.recordsSubscription()
-                    ? hasPassed(topic, segment, cursors.getOrDefault(segment.id(), List.of()))
-                    : hasPassed(topic, segment)) {
-                passed.add(segment.id());
+                .collect(Collectors.toMap(segment -> segment, segment -> subscription.headOf(segment.topic())));
+        Set<Long> passed = new TreeSet<>();
+        for (var entry : heads.entrySet()) {
+            long segment = entry.getKey().id();
+            Optional<Subscription.Head> head = Futures.get(entry.getValue());
+            if (head.isPresent() && head.get().isAcknowledged()) {
+                passed.add(segment);
+                requireFirst(topic, segment, head.get().ledger());
             }
         }
-        if (!deleted.isEmpty() && !(passed.isEmpty() && isAnchored(cursors))) {
+        if (!deleted.isEmpty() && !(wereKept && passed.isEmpty())) {
             settings.reportDeleted("the segments " + deleted + " of '" + topic + "'");
         }
         return passed;
     }
 
-    private boolean hasPassed(String topic, Segment segment, List<Cursor> cursors) throws IOException {
-        Optional<Long> firstLedger = Subscription.firstLedger(cursors, subscription);
-        if (firstLedger.isPresent()
-                && Futures.get(positions.first(segment.topic()))
-                        .filter(first -> first.ledger() <= firstLedger.get())
-                        .isEmpty()) {
-            settings.reportDeleted("the first messages of segment " + segment.id() + " of '" + topic + "'");
+    private void requireFirst(String topic, long segment, long storedFrom) throws IOException {
+        Optional<Long> first = subscription.firstLedgers.of(topic, segment);
+        if (first.isEmpty() || first.get() < storedFrom) {
+            settings.reportDeleted("the first messages of segment " + segment + " of '" + topic + "'"
+                    + (first.isPresent()
+                            ? ""
+                            : ", for all that the source can tell with no web service URL or no note of them"));
         }
-        return firstLedger.isPresent();
-    }
-
-    /** Only the admin API shows the first ledger. */
-    private boolean hasPassed(String topic, Segment segment) throws IOException {
-        Optional<Position> first = Futures.get(positions.first(segment.topic()));
-        if (first.isEmpty() || first.equals(positions.ofSubscription(segment, subscription))) {
-            return false;
-        }
-        settings.reportDeleted("the first messages of segment " + segment.id() + " of '" + topic
-                + "', for all that a source with no web service URL can tell");
-        return true;
     }
 
     /** The broker gives a new segment a cursor only for a recorded subscription. */
-    private boolean isAnchored(Map<Long, List<Cursor>> cursors) {
-        String anchor = Subscription.anchorOf(subscription);
-        return !cursors.isEmpty()
-                && cursors.values().stream()
-                        .allMatch(all -> all.stream().map(Cursor::subscription).anyMatch(anchor::equals));
+    private boolean isAnchored(String topic) throws IOException {
+        return settings.recordsSubscription()
+                && Futures.get(client.cursors(settings.nameOf(topic))).values().stream()
+                        .allMatch(all -> all.stream().map(Cursor::subscription).anyMatch(subscription.anchor::equals));
     }
 
     private static boolean isUnread(@Nullable Node node) {

@@ -68,7 +68,9 @@ final class SegmentEnumerator implements SplitEnumerator<SegmentSplit, Enumerato
         restoredTopics = lineage.topics();
         connection = settings.connect();
         client = connection.adapter();
-        subscription = settings.subscription() == null ? null : new Subscription(client, settings.subscription());
+        subscription = settings.subscription() == null
+                ? null
+                : new Subscription(connection, settings.subscription(), settings.recordsSubscription());
         intake = new Intake(client, settings, subscription);
         chores = new Chores(context);
     }
@@ -268,33 +270,5 @@ final class SegmentEnumerator implements SplitEnumerator<SegmentSplit, Enumerato
                 }
             }
         });
-    }
-
-    private record FlinkSubtasks(SplitEnumeratorContext<SegmentSplit> context) implements Subtasks {
-        @Override
-        public int count() {
-            return context.currentParallelism();
-        }
-
-        @Override
-        public boolean isRegistered(int reader) {
-            return context.registeredReadersOfAttempts().containsKey(reader);
-        }
-
-        @Override
-        public void assign(int reader, SegmentSplit split) {
-            LOG.info("Subtask {} reads {}", reader, split);
-            context.assignSplit(split, reader);
-        }
-
-        @Override
-        public void tell(int reader, SourceEvent event) {
-            context.sendEventToSourceReader(reader, event);
-        }
-
-        @Override
-        public void signalEnd(int reader) {
-            context.signalNoMoreSplits(reader);
-        }
     }
 }

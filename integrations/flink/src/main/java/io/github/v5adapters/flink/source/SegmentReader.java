@@ -82,7 +82,7 @@ final class SegmentReader<V, T> implements SourceReader<T, SegmentSplit> {
     private final List<SourceEvent> early = new ArrayList<>();
 
     private volatile CompletableFuture<Void> arrival = completedFuture(null);
-    private volatile long pendingRecords = -1;
+    private volatile long pendingEntries = -1;
     private @Nullable ReaderOutput<T> output;
     private @Nullable WatermarkLimit limit;
     private @Nullable Future<?> checks;
@@ -180,10 +180,10 @@ final class SegmentReader<V, T> implements SourceReader<T, SegmentSplit> {
         } else if (event instanceof Events.Follow follow) {
             find(follow.split()).ifPresent(lane -> lane.segment.ifCaughtUp(() -> advance(lane, follow.watermark())));
         } else {
-            boolean isFirst = pendingRecords < 0;
-            pendingRecords = emitter.messagesIn(((Events.Backlog) event).entries());
+            boolean isFirst = pendingEntries < 0;
+            pendingEntries = ((Events.Backlog) event).entries();
             if (isFirst) {
-                context.metricGroup().setPendingRecordsGauge(() -> pendingRecords);
+                context.metricGroup().setPendingRecordsGauge(() -> emitter.messagesIn(pendingEntries));
             }
         }
     }

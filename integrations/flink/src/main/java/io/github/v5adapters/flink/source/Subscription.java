@@ -3,15 +3,17 @@ package io.github.v5adapters.flink.source;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.github.v5adapters.client.Cursor;
+import io.github.v5adapters.client.SegmentPositions;
 import io.github.v5adapters.client.V5ClientAdapter;
+import io.github.v5adapters.flink.internal.Connection;
 import io.github.v5adapters.flink.internal.Futures;
-import java.util.List;
+import io.github.v5adapters.flink.internal.Position;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.pulsar.client.api.Consumer;
@@ -29,19 +31,24 @@ import org.slf4j.LoggerFactory;
  * fails loses nothing, and the next checkpoint repeats it. Any thread may call it, and its consumers close with the client.
  *
  * <p>The one that the user named stands at the checkpoint. But the broker keeps no trace of what it deletes, and a restore
- * must know that nothing unread is gone. So the second, the <em>anchor</em>, keeps the last entry that was read from each
- * segment, and from a finished one until a descendant has such an entry. A segment that nothing was read from has no such
- * proof. For that, the first ack notes on the subscription which ledger the segment begins with.
+ * must know that nothing unread is gone. So the second, the <em>anchor</em>, keeps the last entries that were read from each
+ * segment, and from a finished one until a descendant has some. A segment that nothing was read from has no such
+ * proof. For that there are the {@link FirstLedgers}.
  */
 final class Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
-    private static final String FIRST_LEDGER = "v5-flink.first-ledger";
 
     private record Cursors(Consumer<byte[]> own, Consumer<byte[]> anchor) {}
 
+    /** The first ledger that a segment has now, and whether the subscription has acknowledged any of it. */
+    record Head(long ledger, boolean isAcknowledged) {}
+
+    final String anchor;
+    final FirstLedgers firstLedgers;
+
     private final V5ClientAdapter client;
     private final String name;
-    private final String anchor;
+    private final boolean takesNotes;
     private final Map<String, Cursors> topics = new ConcurrentHashMap<>();
 
     /** The steps that are taken once for a split, by its id, unless they have failed. */
@@ -49,25 +56,28 @@ final class Subscription {
 
     private final Map<String, CompletableFuture<?>> drained = new ConcurrentHashMap<>();
     private final Map<String, CompletableFuture<?>> released = new ConcurrentHashMap<>();
+    private final Map<String, SegmentSplit> withNotes = new ConcurrentHashMap<>();
     private final Set<String> acknowledged = ConcurrentHashMap.newKeySet();
 
-    Subscription(V5ClientAdapter client, String name) {
-        this.client = client;
+    /** Only a source that has the admin API can read its notes, and so takes any. */
+    Subscription(Connection connection, String name, boolean takesNotes) {
+        client = connection.adapter();
         this.name = name;
-        anchor = anchorOf(name);
+        this.takesNotes = takesNotes;
+        anchor = name + "-restore";
+        firstLedgers = new FirstLedgers(connection, name);
     }
 
-    static String anchorOf(String subscription) {
-        return subscription + "-restore";
-    }
-
-    /** Returns the ledger that a segment began with, if the job has acknowledged any of it. */
-    static Optional<Long> firstLedger(List<Cursor> cursors, String subscription) {
-        return cursors.stream()
-                .filter(cursor -> cursor.subscription().equals(subscription))
-                .flatMap(cursor -> Stream.ofNullable(cursor.properties().get(FIRST_LEDGER)))
-                .map(Long::valueOf)
-                .findFirst();
+    /** Returns nothing for a segment that has no message. */
+    CompletableFuture<Optional<Head>> headOf(String segment) {
+        return new Positions(client)
+                .first(segment)
+                .thenCompose(first -> first.isEmpty()
+                        ? completedFuture(Optional.empty())
+                        : briefly(segment, name, SegmentPositions::acknowledged)
+                                .thenApply(cursors -> Optional.of(new Head(
+                                        first.get().ledger(),
+                                        cursors.stream().map(Position::at).anyMatch(first.get()::isBefore)))));
     }
 
     /** From now on the broker keeps what is not acknowledged. It blocks. */
@@ -101,12 +111,16 @@ final class Subscription {
         if (split.isAtStart() || cursors == null || released.containsKey(split.splitId())) {
             return;
         }
-        MessageId beforeNeeded = split.oldestNeeded().previousEntry().toMessageId(split.segment());
+        // The anchor keeps one entry more, so that it has an acknowledged one also when the position is inside a batch.
+        Position needed = split.oldestNeeded();
+        MessageId passed =
+                Position.afterEntry(needed.ledger(), needed.entry() - 2).toMessageId(split.segment());
         var unused = once(noted, split, () -> noteFirstLedger(split))
                 .thenCompose(done ->
                         cursors.own.acknowledgeCumulativeAsync(split.position().toMessageId(split.segment())))
                 .thenRun(() -> acknowledged.add(split.splitId()))
-                .thenCompose(done -> cursors.anchor.acknowledgeCumulativeAsync(beforeNeeded))
+                .thenCompose(done ->
+                        needed.entry() < 1 ? completedFuture(null) : cursors.anchor.acknowledgeCumulativeAsync(passed))
                 .whenComplete((done, failure) -> warn(split, failure));
     }
 
@@ -122,7 +136,10 @@ final class Subscription {
 
     /** Forgets all other splits. */
     void retain(Set<String> splits) {
-        Stream.of(noted.keySet(), drained.keySet(), released.keySet(), acknowledged)
+        withNotes.values().stream()
+                .filter(split -> !splits.contains(split.splitId()))
+                .forEach(firstLedgers::forget);
+        Stream.of(withNotes.keySet(), noted.keySet(), drained.keySet(), released.keySet(), acknowledged)
                 .forEach(ids -> ids.retainAll(splits));
     }
 
@@ -133,26 +150,30 @@ final class Subscription {
                 (id, before) -> before == null || before.isCompletedExceptionally() ? step.get() : before);
     }
 
-    /** The broker keeps the first properties that a subscription is given. */
+    /** Once the subscription has acknowledged a segment's first message, that may not be the first any more. */
     private CompletableFuture<?> noteFirstLedger(SegmentSplit split) {
-        return unlessDeleted(new Positions(client)
-                .first(split.name())
-                .thenCompose(first -> first.isEmpty()
-                        ? completedFuture(null)
-                        : consumer(split.name(), name)
-                                .subscriptionProperties(Map.of(
-                                        FIRST_LEDGER, Long.toString(first.get().ledger())))
-                                .subscribeAsync()
-                                .thenCompose(Consumer::closeAsync)));
+        if (!takesNotes || split.isAtStart()) {
+            return completedFuture(true);
+        }
+        withNotes.put(split.splitId(), split);
+        return unlessDeleted(headOf(split.name())
+                .thenCompose(head -> Futures.each(
+                        head.filter(stored -> !stored.isAcknowledged).stream().toList(),
+                        stored -> firstLedgers.note(split, stored.ledger))));
     }
 
     private CompletableFuture<?> seek(SegmentSplit split, String subscription, MessageId target) {
-        return unlessDeleted(consumer(split.name(), subscription)
+        return unlessDeleted(briefly(split.name(), subscription, consumer -> consumer.seekAsync(target)));
+    }
+
+    private <R> CompletableFuture<R> briefly(
+            String segment, String subscription, Function<Consumer<byte[]>, CompletableFuture<R>> use) {
+        return consumer(segment, subscription)
                 .startMessageIdInclusive()
                 .subscribeAsync()
-                .thenCompose(consumer -> consumer.seekAsync(target).whenComplete((moved, failure) -> {
+                .thenCompose(consumer -> use.apply(consumer).whenComplete((result, failure) -> {
                     var unused = consumer.closeAsync();
-                })));
+                }));
     }
 
     private static CompletableFuture<?> unlessDeleted(CompletableFuture<Void> step) {

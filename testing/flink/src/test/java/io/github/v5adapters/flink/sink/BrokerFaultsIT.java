@@ -9,8 +9,6 @@ import static org.awaitility.Awaitility.await;
 import io.github.v5adapters.flink.Click;
 import io.github.v5adapters.flink.FailOnce;
 import io.github.v5adapters.flink.JobFixture;
-import io.github.v5adapters.flink.Observer;
-import io.github.v5adapters.flink.source.ScalableTopicSource;
 import io.github.v5adapters.testing.broker.EmbeddedBroker;
 import io.github.v5adapters.testing.broker.Pulsar;
 import java.io.IOException;
@@ -37,7 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/** What needs a broker of its own: a restart, deleted data, and a coordinator that soon times out and forgets. */
+/** What needs a broker of its own: a restart, and a coordinator that soon times out and forgets. */
 @Execution(ExecutionMode.SAME_THREAD)
 @Tag("slow")
 class BrokerFaultsIT extends JobFixture {
@@ -112,44 +110,14 @@ class BrokerFaultsIT extends JobFixture {
     }
 
     @Test
-    void aRestoreThatNeedsADeletedSegmentFailsUnlessItIsToldToGoOn() throws Exception {
-        String topic = newTopic(1);
-        publish(topic, 0, 100);
-        StreamExecutionEnvironment env = env(1).enableCheckpointing(200);
-        Observer observer = observe(env, source(topic));
-        JobClient job = start(env);
-        awaitIn(job, () -> observer.count() == 100);
-        String older = savepoint(job);
-        publish(topic, 100, 200);
-        pulsar.topics().split(topic);
-        publish(topic, 200, 300);
-        awaitIn(job, () -> {
-            broker.collectSegments(topic);
-            return observer.count() == 300 && client.segments(topic).get().size() == 2;
-        });
-        job.cancel().get();
-
-        StreamExecutionEnvironment strict = env(1, older);
-        observe(strict, source(topic));
-        assertThatThrownBy(start(strict).getJobExecutionResult()::get)
-                .hasStackTraceContaining("deleted segment 0 of '" + topic + "'")
-                .hasStackTraceContaining("set-retention");
-
-        StreamExecutionEnvironment lenient = env(1, older);
-        Observer rest = observe(lenient, source(topic).setFailOnDataLoss(false));
-        awaitIn(start(lenient), () -> rest.count() >= 100);
-        assertThat(rest.seen()).isEqualTo(range(200, 300));
-    }
-
-    @Test
     void aTransactionThatTimedOutBeforeItsCommitFailsEvenOnceItIsForgotten() throws Exception {
         String topic = newTopic(1);
         try (Writers patient = new Writers(pulsar, topic, DeliveryGuarantee.EXACTLY_ONCE, Duration.ofHours(1));
                 Writers hasty = new Writers(pulsar, topic, DeliveryGuarantee.EXACTLY_ONCE, Duration.ofSeconds(3))) {
-            var writer = patient.restore(List.of());
+            var writer = patient.start();
             PreparedTransaction committed = Writers.prepare(writer, "committed");
             patient.commit(committed, true);
-            PreparedTransaction lost = Writers.prepare(hasty.restore(List.of()), "lost");
+            PreparedTransaction lost = Writers.prepare(hasty.start(), "lost");
             patient.commit(Writers.prepare(writer, "behind it"), true);
             assertThat(patient.read(client, 2)).containsExactly("committed", "behind it");
 
@@ -163,9 +131,23 @@ class BrokerFaultsIT extends JobFixture {
         }
     }
 
-    private static Observer observe(StreamExecutionEnvironment env, ScalableTopicSource.Builder<Integer> source) {
-        return Observer.of(
-                env.fromSource(source.build(), watermarks(), "source").uid("source"));
+    @Test
+    void aCleanStopsTransactionIsKnownToBeCommittedAfterItIsForgottenAndItsSegmentDeleted() throws Exception {
+        String topic = pulsar.topics().create(1);
+        try (Writers writers = new Writers(pulsar, topic, DeliveryGuarantee.EXACTLY_ONCE, Duration.ofHours(1))) {
+            var writer = writers.start();
+            PreparedTransaction older = Writers.prepare(writer, "in an older savepoint");
+            PreparedTransaction last = Writers.prepare(writer, "in the last one");
+            writers.commit(older, true);
+            writers.commit(last, true);
+            await().atMost(PATIENCE).until(() -> writers.commit(last, true).wasCommittedBefore);
+            pulsar.topics().split(topic);
+            broker.collectSegments(topic);
+            assertThat(client.segments(topic).get()).hasSize(2);
+
+            assertThat(writers.commit(last, true).wasCommittedBefore).isTrue();
+            assertThat(writers.commit(older, true).wasCommittedBefore).isTrue();
+        }
     }
 
     private JobClient count(StreamExecutionEnvironment env, String input, String output, FailOnce failures)

@@ -22,12 +22,12 @@ import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Reader;
 import org.apache.pulsar.client.api.Schema;
-import org.apache.pulsar.client.api.transaction.TxnID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(BrokerExtension.class)
 class SinkIT extends JobFixture {
@@ -73,7 +73,7 @@ class SinkIT extends JobFixture {
     @Test
     void aSendThatFailsFailsTheCheckpoint() throws Exception {
         try (Writers writers = new Writers(pulsar, topic, DeliveryGuarantee.AT_LEAST_ONCE, Duration.ofHours(1))) {
-            var writer = writers.restore(List.of());
+            var writer = writers.start();
             writer.write("x".repeat(6 << 20), Writers.NO_TIME);
 
             assertThatThrownBy(() -> writer.flush(false))
@@ -85,16 +85,18 @@ class SinkIT extends JobFixture {
     @Test
     void aRestartCommitsWhatTheCheckpointHoldsAndAbortsWhatADeadWriterLeft() throws Exception {
         try (Writers writers = new Writers(pulsar, topic, DeliveryGuarantee.EXACTLY_ONCE, Duration.ofHours(1))) {
-            var dead = writers.restore(List.of()); // it is not closed, as after a kill
+            var dead = writers.start(); // it is not closed, as after a kill
             PreparedTransaction held = Writers.prepare(dead, "in the checkpoint");
-            List<TxnID> state = dead.snapshotState(1);
+            List<WriterState> state = dead.snapshotState(1);
             var unused = Writers.prepare(dead, "in a checkpoint that failed");
             var unusedState = dead.snapshotState(2);
+            unused = Writers.prepare(dead, "in another");
+            unusedState = dead.snapshotState(3);
             dead.write("still open", Writers.NO_TIME);
             dead.flush(false);
             pulsar.topics().split(topic);
 
-            var restored = writers.restore(state);
+            var restored = writers.start("redeployed", 1, state);
             writers.commit(held, true);
             writers.commit(held, true);
             writers.commit(Writers.prepare(restored, "after the restart"), true);
@@ -103,10 +105,58 @@ class SinkIT extends JobFixture {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void whatAWriterLeftBeforeItsFirstCheckpointIsAbortedAtTheRestart(boolean isFromSavepoint) throws Exception {
+        try (Writers writers = new Writers(pulsar, topic, DeliveryGuarantee.EXACTLY_ONCE, Duration.ofHours(1))) {
+            long checkpoint = isFromSavepoint ? 7 : 0;
+            List<WriterState> state = isFromSavepoint ? writers.start().snapshotState(checkpoint) : List.of();
+            var unused =
+                    Writers.prepare(writers.start("job", checkpoint, state), "in a checkpoint that never completed");
+
+            var restarted = writers.start(isFromSavepoint ? "redeployed" : "job", checkpoint, state);
+            writers.commit(Writers.prepare(restarted, "after the restart"), true);
+
+            assertThat(writers.read(client, 1)).containsExactly("after the restart");
+        }
+    }
+
+    @Test
+    void anotherJobsTransactionIsAbortedOnlyIfItsWriterIsGoneAndHadNotPreparedIt() throws Exception {
+        try (Writers writers = new Writers(pulsar, topic, DeliveryGuarantee.EXACTLY_ONCE, Duration.ofHours(1))) {
+            var living = writers.start();
+            living.write("of a living writer", Writers.NO_TIME);
+            living.flush(false);
+            PreparedTransaction prepared = writers.killAfter("prepared", "left open");
+
+            var next = writers.start();
+            writers.commit(Writers.prepare(next, "of the next job"), true);
+            writers.commit(prepared, true);
+            writers.commit(living.prepareCommit().iterator().next(), true);
+
+            assertThat(writers.read(client, 3)).containsExactly("of a living writer", "prepared", "of the next job");
+        }
+    }
+
+    @Test
+    void notesAreDroppedOnceTheirTransactionHasTimedOut() throws Exception {
+        try (Writers writers = new Writers(pulsar, topic, DeliveryGuarantee.EXACTLY_ONCE, Duration.ofSeconds(5))) {
+            var writer = writers.start();
+            writers.commit(Writers.prepare(writer, "1"), true);
+            String journal = topic.replace("topic:", "persistent:") + "-flink-open";
+            assertThat(pulsar.topics().backlog(journal, "keep")).isEqualTo(2);
+
+            await().atMost(PATIENCE).until(() -> {
+                var unused = writer.snapshotState(1);
+                return pulsar.topics().backlog(journal, "keep") == 0;
+            });
+        }
+    }
+
     @Test
     void anAbortedTailDoesNotKeepASealedSegmentsBacklog() throws Exception {
         try (Writers writers = new Writers(pulsar, topic, DeliveryGuarantee.EXACTLY_ONCE, Duration.ofHours(1))) {
-            var writer = writers.restore(List.of());
+            var writer = writers.start();
             writers.commit(Writers.prepare(writer, "1"), true);
             writer.write("2", Writers.NO_TIME);
             writer.flush(false);
@@ -126,7 +176,7 @@ class SinkIT extends JobFixture {
     @Test
     void aTransactionThatTimesOutBeforeItsCheckpointFailsIt() throws Exception {
         try (Writers writers = new Writers(pulsar, topic, DeliveryGuarantee.EXACTLY_ONCE, Duration.ofMillis(300))) {
-            var writer = writers.restore(List.of());
+            var writer = writers.start();
 
             await().atMost(PATIENCE)
                     .untilAsserted(() -> assertThatThrownBy(() -> {

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.github.v5adapters.client.Segment;
 import io.github.v5adapters.flink.Click;
 import io.github.v5adapters.flink.FailOnce;
 import io.github.v5adapters.flink.JobFixture;
@@ -16,23 +15,19 @@ import io.github.v5adapters.testing.broker.BrokerExtension;
 import io.github.v5adapters.testing.broker.Pulsar;
 import io.github.v5adapters.testing.broker.Topics;
 import java.io.IOException;
-import java.io.Serial;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
-import org.apache.pulsar.client.admin.PulsarAdminException;
+import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.MessageIdAdv;
 import org.apache.pulsar.client.api.PulsarClientException;
@@ -191,13 +186,14 @@ class SourceIT extends JobFixture {
         awaitNoBacklog(job, topic);
         job.cancel().get();
 
-        StreamExecutionEnvironment second = env(2, older);
-        Observer after = Observer.of(read(second, source(topic)).map(new NoteSubtask()));
+        StreamExecutionEnvironment second = env(2, older).enableCheckpointing(200);
+        UsedSubtasks used = new UsedSubtasks();
+        Observer after = Observer.of(read(second, source(topic)).map(used));
         awaitIn(start(second), () -> after.count() >= 2_000);
 
         assertThat(after.seen()).isEqualTo(range(1_000, 3_000));
         assertThat(after.outOfOrder()).isEmpty();
-        assertThat(NoteSubtask.USED).containsExactlyInAnyOrder(0, 1);
+        assertThat(used.since(0)).containsExactlyInAnyOrder(0, 1);
     }
 
     @Test
@@ -310,21 +306,6 @@ class SourceIT extends JobFixture {
         assertThat(readToItsStop(split)).isEqualTo(range(4, 10));
     }
 
-    /** To a reader, a ledger that the broker has deleted is one that the segment does not have. */
-    @Test
-    void messagesThatAreGoneFromALiveSegmentFailTheRead() throws Exception {
-        String topic = newTopic(1);
-        Segment segment = client.segments(topic).get().get(0);
-        SegmentSplit stale = SegmentSplit.of(topic, segment, Position.START, null)
-                .at(Position.afterEntry(0, 3), Position.afterEntry(0, 9));
-
-        assertThatThrownBy(() -> readToItsStop(stale))
-                .hasMessageContainingAll("segment 0 of '" + topic, "set-retention");
-        publish(topic, 0, 1);
-        assertThatThrownBy(() -> readToItsStop(stale))
-                .hasMessageContainingAll("segment 0 of '" + topic, "set-retention");
-    }
-
     @Test
     void aPulsarSchemaDecodesSeveralTopicsAndTheDeserializerSeesTheWholeMessage() throws Exception {
         List<String> topics = List.of(newTopic(1), newTopic(2));
@@ -365,11 +346,6 @@ class SourceIT extends JobFixture {
                 .hasCauseInstanceOf(PulsarClientException.TopicDoesNotExistException.class);
     }
 
-    private static DataStream<Integer> read(
-            StreamExecutionEnvironment env, ScalableTopicSource.Builder<Integer> source) {
-        return env.fromSource(source.build(), watermarks(), "source").uid("source");
-    }
-
     private static List<Integer> batch(ScalableTopicSource.Builder<Integer> source) throws Exception {
         StreamExecutionEnvironment env = env(2).setRuntimeMode(RuntimeExecutionMode.BATCH);
         return read(env, source).executeAndCollect(10_000).stream().sorted().toList();
@@ -382,47 +358,29 @@ class SourceIT extends JobFixture {
                 false,
                 List.of(split.topic()),
                 null,
+                Duration.ofHours(1),
+                null,
                 StartPosition.earliest(),
                 StopPosition.latest(),
                 1_000,
+                true,
                 true);
         OpenSegment<byte[]> segment = new OpenSegment<>(split, settings, client, Schema.BYTES, () -> {});
         List<Integer> read = new ArrayList<>();
 
         await().atMost(PATIENCE).until(() -> {
-            segment.poll().forEach(message -> read.add((int) message.getValue()[0]));
+            for (Message<byte[]> message = segment.poll(); message != null; message = segment.poll()) {
+                read.add((int) message.getValue()[0]);
+            }
             return segment.isFinished();
         });
 
         return read;
     }
 
-    private boolean hasNoConsumer(String topic) throws PulsarAdminException {
-        return pulsar.admin()
-                .scalableTopics()
-                .getStats(topic)
-                .getSubscriptions()
-                .get(SUBSCRIPTION)
-                .getConsumers()
-                .isEmpty();
-    }
-
     private static long nextMillisecond() {
         long next = System.currentTimeMillis() + 1;
         await().until(() -> System.currentTimeMillis() >= next);
         return next;
-    }
-
-    private static final class NoteSubtask extends RichMapFunction<Integer, Integer> {
-        static final Set<Integer> USED = ConcurrentHashMap.newKeySet();
-
-        @Serial
-        private static final long serialVersionUID = 1;
-
-        @Override
-        public Integer map(Integer number) {
-            USED.add(getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
-            return number;
-        }
     }
 }

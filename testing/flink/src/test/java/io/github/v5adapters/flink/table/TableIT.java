@@ -34,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(BrokerExtension.class)
 class TableIT extends JobFixture {
@@ -168,6 +169,9 @@ class TableIT extends JobFixture {
                     'value.format' = 'json'                          | either 'format' or 'value.format'
                     'client.operation-timeout' = '1'                 | is unknown
                     'client.operationTimeoutMs' = '1'                | write 'client.operation-timeout-ms'
+                    'client.authParams' = 'open-sesame'              | write 'client.auth-params'
+                    'pulsar.client.authParams' = 'open-sesame'       | Unsupported options
+                    'topic-pattern' = 'topic://a/b/.*'               | topic
                     'client.operation-timeout-ms' = 'soon'           | give a long
                     'client.enable-transaction' = 'true'             | cannot be passed on
                     'producer.compression-type' = 'RAR'              | LZ4
@@ -181,6 +185,37 @@ class TableIT extends JobFixture {
         assertThat(failure).isInstanceOf(ValidationException.class);
         assertThat(ExceptionUtils.stringifyException(failure.getCause())).contains(hint);
         assertThat(ExceptionUtils.stringifyException(failure)).doesNotContain(SECRET);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "'client.authParams' = '%s'",
+                "'client.auth-params' = '%s'",
+                "'client.auth-params' = '%s', 'client.auth-plugin-class-name' = 'missing'"
+            })
+    void anErrorShowsNoSecretOfAHint(String options) {
+        StreamTableEnvironment tables = table("n STRING", "'format' = 'json'", env(1));
+        String hint = " /*+ OPTIONS(" + options.replace("%s", SECRET) + ") */";
+
+        for (String statement : List.of("SELECT * FROM clicks" + hint, "INSERT INTO clicks" + hint + " VALUES ('1')")) {
+            Throwable failure =
+                    catchThrowable(() -> tables.executeSql(statement).await());
+
+            assertThat(failure).isNotNull();
+            assertThat(ExceptionUtils.stringifyException(failure)).doesNotContain(SECRET);
+        }
+    }
+
+    @Test
+    void aPatternNamesATablesTopics() throws Exception {
+        publish(topic, 0, 1);
+        StreamTableEnvironment tables = StreamTableEnvironment.create(env(1));
+        tables.executeSql("CREATE TABLE clicks (n STRING) WITH ('connector' = 'pulsar-scalable', 'topic-pattern' = '"
+                + topic + ".*', 'service-url' = '" + pulsar.serviceUrl()
+                + "', 'format' = 'raw', 'scan.bounded.mode' = 'latest')");
+
+        assertThat(rows(tables, "SELECT * FROM clicks", 9)).containsExactly(Row.of("0"));
     }
 
     private StreamTableEnvironment table(String columns, String options, StreamExecutionEnvironment env) {

@@ -2,19 +2,21 @@ package io.github.v5adapters.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.v5adapters.internal.consume.api.ScalableConsumer;
 import io.github.v5adapters.internal.consume.api.ScalableReader;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.apache.pulsar.client.api.Consumer;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.Reader;
 
 /**
- * What a framework that keeps positions itself asks of its readers. Any thread may call it.
+ * What a framework that keeps positions itself asks of its readers and consumers. Any thread may call it.
  *
- * <p>Each method throws {@link IllegalArgumentException} unless a {@link V5ClientAdapter} made the reader on segments.
+ * <p>Each method throws {@link IllegalArgumentException} unless a {@link V5ClientAdapter} made its argument on segments.
  */
-public final class Readers {
-    private Readers() {}
+public final class SegmentPositions {
+    private SegmentPositions() {}
 
     /**
      * Tells whether a reader has handed out all that is stored. Where {@code hasMessageAvailable} is false because an open
@@ -33,11 +35,26 @@ public final class Readers {
         return own(reader).oldestNeeded();
     }
 
+    /**
+     * Asks the broker for the last entry up to which a consumer's subscription has acknowledged all, in each segment. The
+     * partition index of an id is its segment. Its entry id is -1 if that place is before a ledger's first entry.
+     */
+    public static CompletableFuture<List<MessageId>> acknowledged(Consumer<?> consumer) {
+        if (requireNonNull(consumer, "consumer") instanceof ScalableConsumer<?> own) {
+            return own.acknowledged();
+        }
+        throw notOnSegments(consumer.getTopic());
+    }
+
     private static ScalableReader<?> own(Reader<?> reader) {
         if (requireNonNull(reader, "reader") instanceof ScalableReader<?> own) {
             return own;
         }
-        throw new IllegalArgumentException("The reader of '" + reader.getTopic()
-                + "' does not read segments: make it with V5ClientAdapter, for a topic:// name or a segment's.");
+        throw notOnSegments(reader.getTopic());
+    }
+
+    private static IllegalArgumentException notOnSegments(String topic) {
+        return new IllegalArgumentException("'" + topic
+                + "' is not read segment by segment here: use a V5ClientAdapter, and a topic:// name or a segment's.");
     }
 }
