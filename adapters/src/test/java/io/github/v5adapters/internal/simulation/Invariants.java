@@ -69,9 +69,7 @@ public final class Invariants {
     }
 
     void handedOut(Sent message, Stream<Sent> openElsewhere) {
-        // The nack of such a copy counts for an entry that is not in the backlog, which can release a parent too early.
-        boolean hasFalseNack = stored.stream().anyMatch(other -> other.wasNacked && other.wasAcknowledgedLate);
-        if (history.isOrdered() && message.isOwed && !message.isHandedOut && !hasFalseNack) {
+        if (history.isOrdered() && message.isOwed && !message.isHandedOut && !hasFalseNack()) {
             require(
                     stored.stream()
                             .noneMatch(earlier -> earlier.key == message.key
@@ -113,6 +111,7 @@ public final class Invariants {
     void replayed(Sent message) {
         require(
                 !message.awaitsReplay
+                        || hasFalseNack()
                         || stored.stream()
                                 .noneMatch(earlier -> earlier.awaitsReplay
                                         && earlier.key == message.key
@@ -131,6 +130,11 @@ public final class Invariants {
                 message.isFinished || !message.isOwed || !history.isDurable(),
                 "nothing unfinished is acknowledged",
                 message);
+    }
+
+    /** The nack of a message that is acknowledged already counts for an entry in work, which can release a parent too early. */
+    private boolean hasFalseNack() {
+        return stored.stream().anyMatch(message -> message.wasNacked && message.wasAcknowledgedLate);
     }
 
     boolean isSettled() {

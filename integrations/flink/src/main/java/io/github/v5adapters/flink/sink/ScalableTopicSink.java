@@ -2,6 +2,7 @@ package io.github.v5adapters.flink.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.v5adapters.flink.internal.Bytes;
 import io.github.v5adapters.flink.internal.Checks;
 import io.github.v5adapters.flink.internal.Cluster;
 import io.github.v5adapters.flink.internal.PulsarSettings;
@@ -140,7 +141,7 @@ public final class ScalableTopicSink<T>
 
         /** Fills whole messages, with bytes as their values. A value that does not fit the topic's schema fails the job. */
         public Builder<T> setSerializer(MessageSerializer<T, byte[]> serializer) {
-            return setSerializer(Schema::AUTO_PRODUCE_BYTES, serializer);
+            return setSerializer(Bytes.VALIDATED, serializer);
         }
 
         /** Fills whole messages with one of Pulsar's schemas. Those are not serializable, so each subtask makes one. */

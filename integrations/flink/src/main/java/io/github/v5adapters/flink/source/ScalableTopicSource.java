@@ -2,6 +2,7 @@ package io.github.v5adapters.flink.source;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.v5adapters.flink.internal.Bytes;
 import io.github.v5adapters.flink.internal.Checks;
 import io.github.v5adapters.flink.internal.Cluster;
 import io.github.v5adapters.flink.internal.PulsarSettings;
@@ -238,7 +239,7 @@ public final class ScalableTopicSource<T>
 
         /** Reads whole messages, with their values as bytes. */
         public Builder<T> setDeserializer(MessageDeserializer<byte[], T> deserializer, TypeInformation<T> type) {
-            return setDeserializer(() -> Schema.BYTES, deserializer, type);
+            return setDeserializer(Bytes.AS_THEY_ARE, deserializer, type);
         }
 
         /** Reads whole messages with one of Pulsar's schemas. Those are not serializable, so each subtask makes one. */

@@ -3,6 +3,7 @@ package io.github.v5adapters.flink.source;
 import static java.util.Objects.requireNonNull;
 
 import io.github.v5adapters.client.V5ClientAdapter;
+import io.github.v5adapters.flink.internal.BundledJob;
 import io.github.v5adapters.flink.internal.Connection;
 import io.github.v5adapters.flink.internal.Futures;
 import java.io.IOException;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -37,12 +37,18 @@ final class SegmentEnumerator implements SplitEnumerator<SegmentSplit, Enumerato
     private final Schedule schedule;
     private final Lineage lineage;
     private final Set<String> restoredTopics;
-    private final Connection connection;
-    private final V5ClientAdapter client;
-    private final @Nullable Subscription subscription;
-    private final Intake intake;
     private final Chores chores;
     private final Map<Integer, Long> backlogs = new HashMap<>();
+
+    // These are made in start, since a client would leave its thread locals on the job manager's own threads.
+    private volatile @Nullable Connection connection;
+    private @Nullable Subscription subscription;
+
+    @SuppressWarnings("NullAway.Init")
+    private V5ClientAdapter client;
+
+    @SuppressWarnings("NullAway.Init")
+    private Intake intake;
 
     /** The topics that have a finished segment and no children yet, each with the number of look-ups so far. */
     private final Map<String, Integer> lookUps = new HashMap<>();
@@ -66,28 +72,22 @@ final class SegmentEnumerator implements SplitEnumerator<SegmentSplit, Enumerato
         schedule = new Schedule(new FlinkSubtasks(context), new EnumeratorState(settings.isBounded(), known));
         lineage = schedule.lineage;
         restoredTopics = lineage.topics();
-        connection = settings.connect();
-        client = connection.adapter();
-        subscription = settings.subscription() == null
-                ? null
-                : new Subscription(connection, settings.subscription(), settings.recordsSubscription());
-        intake = new Intake(client, settings, subscription);
         chores = new Chores(context);
     }
 
     /** It blocks, so that no checkpoint is taken before the start and stop positions are fixed. */
     @Override
     public void start() {
-        Pattern pattern = settings.pattern();
-        if (pattern != null && isRestored) {
-            return; // what it matches and the state lacks was made since, and is found as such
-        }
         try {
-            for (String topic :
-                    pattern == null ? settings.scalableNames() : new TreeSet<>(Futures.get(client.topics(pattern)))) {
-                if (!restoredTopics.contains(topic)) {
-                    open(topic, settings.start()).forEach(lineage::add);
-                }
+            BundledJob.loadClient();
+            connection = settings.connect();
+            client = connection.adapter();
+            subscription = settings.subscription() == null
+                    ? null
+                    : new Subscription(connection, settings.subscription(), settings.recordsSubscription());
+            intake = new Intake(client, settings, subscription);
+            for (String topic : firstTopics()) {
+                open(topic, settings.start()).forEach(lineage::add);
             }
         } catch (IOException e) {
             throw new FlinkRuntimeException(e.getMessage(), e);
@@ -155,7 +155,22 @@ final class SegmentEnumerator implements SplitEnumerator<SegmentSplit, Enumerato
     @Override
     public void close() throws IOException {
         chores.close();
-        connection.close();
+        if (connection != null) {
+            connection.close();
+        }
+    }
+
+    /** What a pattern matches and a restored state lacks was made since, and is found as such. */
+    private List<String> firstTopics() throws IOException {
+        Pattern pattern = settings.pattern();
+        if (pattern == null) {
+            return settings.scalableNames().stream()
+                    .filter(topic -> !restoredTopics.contains(topic))
+                    .toList();
+        }
+        return isRestored
+                ? List.of()
+                : Futures.get(client.topics(pattern)).stream().sorted().toList();
     }
 
     private void begin(Events.Started job) {
