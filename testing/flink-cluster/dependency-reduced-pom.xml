@@ -96,6 +96,7 @@
         <configuration>
           <systemPropertyVariables>
             <cluster.runs>${cluster.runs}</cluster.runs>
+            <cluster.java.home>${cluster.java.home}</cluster.java.home>
           </systemPropertyVariables>
         </configuration>
       </plugin>
@@ -187,5 +188,6 @@
     <cluster.release>d8af874</cluster.release>
     <cluster.runs>3</cluster.runs>
     <cluster.version>2.2.0</cluster.version>
+    <cluster.java.home>${java.home}</cluster.java.home>
   </properties>
 </project>

@@ -70,7 +70,7 @@ record Workload(Pulsar pulsar, PulsarClient client, String topic, int records) i
         return new Workload(pulsar, pulsar.v4(), topic, records).fill(batchMillis);
     }
 
-    private Workload fill(int batchMillis) throws Exception {
+    Workload fill(int batchMillis) throws Exception {
         client.newConsumer()
                 .topic(topic)
                 .subscriptionName("retention")

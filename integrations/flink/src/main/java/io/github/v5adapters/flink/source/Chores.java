@@ -65,6 +65,10 @@ final class Chores {
         return FutureUtils.supplyAsync(call, blocking);
     }
 
+    boolean isClosed() {
+        return closed;
+    }
+
     void close() {
         closed = true;
         blocking.shutdownNow();

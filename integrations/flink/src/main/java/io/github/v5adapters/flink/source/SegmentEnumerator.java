@@ -81,6 +81,10 @@ final class SegmentEnumerator implements SplitEnumerator<SegmentSplit, Enumerato
         try {
             BundledJob.loadClient();
             connection = settings.connect();
+            if (chores.isClosed()) {
+                connection.close(); // the job has ended meanwhile
+                return;
+            }
             client = connection.adapter();
             subscription = settings.subscription() == null
                     ? null
