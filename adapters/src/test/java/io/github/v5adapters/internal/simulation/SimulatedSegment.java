@@ -226,7 +226,7 @@ final class SimulatedSegment implements Cursor.Receiver {
     }
 
     void markReleased(long backlog, long onConnection) {
-        if (onConnection == connection) {
+        if (onConnection == connection && (attachment == null || !attachment.standsBy())) {
             endClaim();
             hasClaimedRelease = true;
             Cursor own = requireNonNull(cursor);

@@ -307,9 +307,12 @@ public final class SegmentConsumer<T> extends SegmentConsumerBase<T> {
         });
     }
 
-    /** Tells the other consumers that a sealed segment is released, unless it has been disconnected since that was found. */
+    /**
+     * Tells the other consumers that a sealed segment is released, unless it has been disconnected since that was found. One
+     * that stands by tells nothing, since it would not hear of a seek that undoes it.
+     */
     public synchronized void markReleased(long backlog, long onConnection) {
-        if (onConnection == connection.get()) {
+        if (onConnection == connection.get() && !standsBy()) {
             acks.released(backlog);
         }
     }
