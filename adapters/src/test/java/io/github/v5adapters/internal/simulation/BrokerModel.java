@@ -27,6 +27,7 @@ public final class BrokerModel {
         public final List<Runnable> producers = new ArrayList<>();
 
         SegmentInfo info;
+        long sealedAt;
 
         @Nullable
         Cursor durable;
@@ -42,6 +43,9 @@ public final class BrokerModel {
 
     /** How long after a deletion a send may be lost with the topic, since the broker takes an attach that races it. */
     private static final long DELETION_MILLIS = 2_000;
+
+    /** A seal and a deletion take several requests each, and so longer than a client's look-up and its attach. */
+    private static final long COLLECTION_MILLIS = 100;
 
     final Invariants invariants;
     final Controller controller;
@@ -141,6 +145,7 @@ public final class BrokerModel {
     void collect() {
         for (Segment segment : List.copyOf(segments.values())) {
             if (isRegistered
+                    && clock.now() - segment.sealedAt > COLLECTION_MILLIS
                     && segment.durable != null
                     && segment.durable.isDrained()
                     && segment.info.parents().stream().noneMatch(segments::containsKey)) {
@@ -229,6 +234,7 @@ public final class BrokerModel {
 
     private void seal(SegmentInfo info) {
         Segment segment = requireNonNull(segments.get(info.id()));
+        segment.sealedAt = clock.now();
         segment.info = new SegmentInfo(
                 info.id(),
                 info.name(),

@@ -1,7 +1,6 @@
 package io.github.v5adapters.flink.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.Serializable;
@@ -22,20 +21,24 @@ import org.jspecify.annotations.Nullable;
  */
 public record ValueFormat(
         String name, SchemaType type, @Nullable String definition) implements Serializable {
+    /** The name of the record in a table's JSON schema. */
+    public static final String JSON_ROW = "FlinkRow";
+
     /** A serializer that knows its format. */
     public interface Known {
         ValueFormat format();
     }
 
     /**
-     * Returns the producer's schema on a topic. The broker judges whether one Avro schema may follow another.
+     * Returns the producer's schema on a topic. The broker judges whether one schema may follow another.
      *
      * @param existing the topic's latest schema, if it has one
      * @throws IOException if the topic's consumers could not read the values
      */
     public Schema<byte[]> on(String topic, @Nullable SchemaInfo existing) throws IOException {
         SchemaType theirs = existing == null ? SchemaType.BYTES : existing.getType();
-        if (definition != null && (existing == null || (type == SchemaType.AVRO && theirs == type))) {
+        if (definition != null
+                && (existing == null || (theirs == type && (type == SchemaType.AVRO || isOfATable(existing))))) {
             return new Encoded(SchemaInfo.builder()
                     .name("")
                     .type(type)
@@ -55,11 +58,18 @@ public record ValueFormat(
             throw new IOException("Cannot write the format '" + name + "' to '" + topic + "', whose schema is " + theirs
                     + ", since its consumers could not read that: use the topic's format, or another topic.");
         }
-        if (definition != null && theirs == SchemaType.JSON) {
-            requireReadable(
-                    topic, parse(definition), parse(requireNonNull(existing).getSchemaDefinition()));
+        if (existing == null || type != SchemaType.JSON || theirs != type) {
+            return Schema.AUTO_PRODUCE_BYTES();
         }
-        return Schema.AUTO_PRODUCE_BYTES();
+        if (definition != null) {
+            requireReadable(topic, parse(definition), parse(existing.getSchemaDefinition()));
+        }
+        return new Encoded(existing);
+    }
+
+    /** A table's JSON schema follows the table. Any other is its consumers' own. */
+    private static boolean isOfATable(SchemaInfo schema) {
+        return parse(schema.getSchemaDefinition()).getFullName().equals(JSON_ROW);
     }
 
     /** JSON is read by its names, so only the columns that both have must agree. Any value can be read as a text. */

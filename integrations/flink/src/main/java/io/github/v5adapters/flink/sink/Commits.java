@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,18 +24,11 @@ final class Commits {
     private static final int CLOSE_SECONDS = 5;
 
     private final Journal journal;
-    private final Producer<byte[]> notes;
     private final Map<String, Long> lastOfRun = new HashMap<>();
     private final Set<String> runsWithLoss = new HashSet<>();
 
-    Commits(PulsarClient client, String topic) throws IOException {
+    Commits(PulsarClient client, String topic) {
         journal = Journal.ofCommitted(client, topic);
-        try {
-            Futures.get(journal.keep()).close();
-            notes = Futures.get(journal.writer(UUID.randomUUID().toString()));
-        } catch (IOException e) {
-            throw journal.unusable(e);
-        }
     }
 
     void committed(PreparedTransaction transaction) {
@@ -60,7 +52,7 @@ final class Commits {
         return isFound.get();
     }
 
-    /** Writes one note, which has a property for each run. */
+    /** Writes one note, which has a property for each run. What it opens closes with the client. */
     void close() {
         if (lastOfRun.isEmpty()) {
             return;
@@ -68,9 +60,12 @@ final class Commits {
         Map<String, String> note = new HashMap<>();
         lastOfRun.forEach((run, last) -> note.put(run, last.toString()));
         try {
-            Futures.get(Journal.note(notes, note).sendAsync().orTimeout(CLOSE_SECONDS, SECONDS));
+            Futures.get(journal.keep()
+                    .thenCompose(keeper -> journal.writer(UUID.randomUUID().toString()))
+                    .thenCompose(writer -> Journal.note(writer, note).sendAsync())
+                    .orTimeout(CLOSE_SECONDS, SECONDS));
         } catch (IOException e) {
-            LOG.warn("Cannot note the commits in '{}'. A late restore must find their messages.", notes.getTopic(), e);
+            LOG.warn("Cannot note the commits in '{}'. A late restore must find their messages.", journal, e);
         }
     }
 }

@@ -3,8 +3,10 @@ package io.github.v5adapters.flink.sink;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.v5adapters.flink.internal.Cluster;
+import io.github.v5adapters.flink.internal.Futures;
 import java.io.IOException;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.apache.pulsar.client.api.Consumer;
 import org.apache.pulsar.client.api.Message;
@@ -84,6 +86,21 @@ final class Journal {
                 visitor.accept(note);
             }
         }
+    }
+
+    /** Shows early whether the job may use it, and has it kept. */
+    void requireUsable() throws IOException {
+        try {
+            Futures.get(keep()).close();
+            Futures.get(writer(UUID.randomUUID().toString())).close();
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name;
     }
 
     IOException unusable(IOException cause) {

@@ -47,8 +47,10 @@ final class Leftovers {
         Map<TxnID, String> unprepared = new HashMap<>();
         journal.read(message -> {
             TransactionNote note = TransactionNote.of(message);
-            if (owners.contains(note.owner()) && note.after() >= origin.checkpoint()) {
-                own.add(note.id());
+            if (owners.contains(note.owner())) {
+                if (note.after() >= origin.checkpoint()) {
+                    own.add(note.id());
+                }
             } else if (note.isPrepared()) {
                 unprepared.remove(note.id());
             } else if (note.subtask() % origin.parallelism() == origin.subtask()) {

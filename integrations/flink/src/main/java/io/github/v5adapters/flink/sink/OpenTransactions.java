@@ -64,6 +64,7 @@ final class OpenTransactions {
             throw journal.unusable(e);
         }
         new Leftovers(client.getTransactionCoordinatorClient(), journal, origin).abort();
+        Journal.ofCommitted(connection.classic(), settings.topic()).requireUsable();
     }
 
     Transaction current() throws IOException {

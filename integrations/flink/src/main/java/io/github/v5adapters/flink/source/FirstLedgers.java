@@ -44,7 +44,7 @@ final class FirstLedgers {
                 .subscribeAsync()
                 .thenCompose(Consumer::closeAsync)
                 .handle((done, failure) -> {
-                    if (failure != null && !connection.classic().isClosed() && !hasWarned.getAndSet(true)) {
+                    if (failure != null && !connection.adapter().isClosed() && !hasWarned.getAndSet(true)) {
                         LOG.warn(
                                 "Cannot subscribe to '{}', so a savepoint from before a segment's first message restores only"
                                         + " until the job has acknowledged that: {}",

@@ -2,7 +2,6 @@ package io.github.v5adapters.flink.source;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -15,7 +14,6 @@ import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.streaming.api.operators.SourceOperator;
 import org.apache.flink.streaming.api.operators.source.SourceOutputWithWatermarks;
 import org.apache.flink.streaming.api.operators.source.TimestampsAndWatermarks;
-import org.apache.flink.util.function.ThrowingRunnable;
 
 /**
  * What a reader needs of Flink's source operator, and Flink's API does not give it. The task's thread calls it.
@@ -37,8 +35,8 @@ final class FlinkOperator {
                 && !CheckpointingOptions.isUnalignedCheckpointEnabled(task.getJobConfiguration());
     }
 
-    /** Runs an action in the task's thread, also while the task is held up by backpressure or alignment. */
-    Future<?> every(long millis, ThrowingRunnable<IOException> action) {
+    /** Runs an action in the task's thread. */
+    Future<?> every(long millis, Runnable action) {
         return operator.getProcessingTimeService().scheduleWithFixedDelay(now -> action.run(), millis, millis);
     }
 

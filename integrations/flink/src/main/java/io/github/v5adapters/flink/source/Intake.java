@@ -85,13 +85,13 @@ final class Intake {
         if (subscription == null) {
             return;
         }
-        Set<Long> passed = settings.isBounded()
-                ? Set.of()
-                : new RestoreCheck(client, settings, subscription).run(topic, restored, layout);
-        subscription.open(topic, settings.nameOf(topic));
-        if (!settings.isBounded()) {
-            restored.follow(topic, layout);
+        if (settings.isBounded()) {
+            subscription.open(topic, settings.nameOf(topic));
+            return;
         }
+        Set<Long> passed = new RestoreCheck(client, settings, subscription).run(topic, restored, layout);
+        subscription.open(topic, settings.nameOf(topic));
+        restored.follow(topic, layout);
         List<SegmentSplit> begun = restored.of(topic)
                 .filter(node -> !node.isFinished())
                 .map(node -> node.split)

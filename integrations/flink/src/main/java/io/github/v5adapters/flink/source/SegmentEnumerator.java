@@ -86,9 +86,7 @@ final class SegmentEnumerator implements SplitEnumerator<SegmentSplit, Enumerato
                 return;
             }
             client = connection.adapter();
-            subscription = settings.subscription() == null
-                    ? null
-                    : new Subscription(connection, settings.subscription(), settings.recordsSubscription());
+            subscription = settings.subscription() == null ? null : new Subscription(connection, settings);
             intake = new Intake(client, settings, subscription);
             for (String topic : firstTopics()) {
                 open(topic, settings.start()).forEach(lineage::add);

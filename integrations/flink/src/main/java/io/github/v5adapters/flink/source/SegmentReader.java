@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +26,7 @@ import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.Schema;
 import org.jspecify.annotations.Nullable;
@@ -78,8 +80,11 @@ final class SegmentReader<V, T> implements SourceReader<T, SegmentSplit> {
 
     private final Map<String, SegmentSplit> unreleased = new HashMap<>();
 
-    /** What the enumerator has said before Flink gave the output. */
-    private final List<SourceEvent> early = new ArrayList<>();
+    /**
+     * What may emit a watermark waits here for the next poll, since a source that Flink has stopped for a savepoint must
+     * emit no more. Only the last of each kind counts.
+     */
+    private final Map<String, ThrowingRunnable<IOException>> beforeNextPoll = new LinkedHashMap<>();
 
     private volatile CompletableFuture<Void> arrival = completedFuture(null);
     private volatile long pendingEntries = -1;
@@ -114,8 +119,12 @@ final class SegmentReader<V, T> implements SourceReader<T, SegmentSplit> {
         if (limit == null) {
             this.output = output;
             limit = new WatermarkLimit(output, operator);
-            checks = operator.every(CHECK_MILLIS, this::check);
-            early.forEach(this::handleSourceEvents);
+            checks = operator.every(CHECK_MILLIS, () -> later("check", this::check));
+        }
+        while (!beforeNextPoll.isEmpty()) {
+            requireNonNull(beforeNextPoll.remove(
+                            beforeNextPoll.keySet().iterator().next()))
+                    .run();
         }
         for (int left = lanes.size(); left > 0; left--) {
             Lane lane = lanes.element();
@@ -167,16 +176,14 @@ final class SegmentReader<V, T> implements SourceReader<T, SegmentSplit> {
 
     @Override
     public void handleSourceEvents(SourceEvent event) {
-        if (limit == null) {
-            early.add(event);
-        } else if (event instanceof Events.Limit whole) {
-            limit.set(whole);
+        if (event instanceof Events.Limit whole) {
+            later("limit", () -> requireNonNull(limit).set(whole));
         } else if (event instanceof Events.Released released) {
             unreleased.remove(released.split());
         } else if (event instanceof Events.Yield asked) {
             find(asked.split()).ifPresent(lane -> lane.isToYield = true);
         } else if (event instanceof Events.Inherit inherit) {
-            find(inherit.split()).ifPresent(lane -> advance(lane, inherit.watermark()));
+            later(inherit.split(), () -> find(inherit.split()).ifPresent(lane -> advance(lane, inherit.watermark())));
         } else if (event instanceof Events.Follow follow) {
             find(follow.split()).ifPresent(lane -> lane.segment.ifCaughtUp(() -> advance(lane, follow.watermark())));
         } else {
@@ -192,7 +199,7 @@ final class SegmentReader<V, T> implements SourceReader<T, SegmentSplit> {
     @Override
     public List<SegmentSplit> snapshotState(long checkpointId) {
         for (Lane lane : List.copyOf(lanes)) {
-            if (lane.isToYield && !lane.isPaused && !lane.segment.isFinished()) {
+            if (output != null && lane.isToYield && !lane.isPaused && !lane.segment.isFinished()) {
                 leave(lane);
             }
         }
@@ -212,6 +219,11 @@ final class SegmentReader<V, T> implements SourceReader<T, SegmentSplit> {
             checks.cancel(false);
         }
         connection.close();
+    }
+
+    private void later(String kind, ThrowingRunnable<IOException> action) {
+        beforeNextPoll.put(kind, action);
+        wake();
     }
 
     private void wake() {

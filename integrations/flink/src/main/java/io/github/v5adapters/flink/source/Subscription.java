@@ -1,5 +1,6 @@
 package io.github.v5adapters.flink.source;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -9,6 +10,7 @@ import io.github.v5adapters.flink.internal.Connection;
 import io.github.v5adapters.flink.internal.Futures;
 import io.github.v5adapters.flink.internal.Position;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -33,12 +35,12 @@ import org.slf4j.LoggerFactory;
  * <p>The one that the user named stands at the checkpoint. But the broker keeps no trace of what it deletes, and a restore
  * must know that nothing unread is gone. So the second, the <em>anchor</em>, keeps the last entries that were read from each
  * segment, and from a finished one until a descendant has some. A segment that nothing was read from has no such
- * proof. For that there are the {@link FirstLedgers}.
+ * proof. For that there are the {@link FirstLedgers}. A bounded source has neither, since it would leave them behind.
  */
 final class Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
 
-    private record Cursors(Consumer<byte[]> own, Consumer<byte[]> anchor) {}
+    private record Cursors(Consumer<byte[]> own, @Nullable Consumer<byte[]> anchor) {}
 
     /** The first ledger that a segment has now, and whether the subscription has acknowledged any of it. */
     record Head(long ledger, boolean isAcknowledged) {}
@@ -48,6 +50,7 @@ final class Subscription {
 
     private final V5ClientAdapter client;
     private final String name;
+    private final boolean hasAnchor;
     private final boolean takesNotes;
     private final Map<String, Cursors> topics = new ConcurrentHashMap<>();
 
@@ -59,11 +62,11 @@ final class Subscription {
     private final Map<String, SegmentSplit> withNotes = new ConcurrentHashMap<>();
     private final Set<String> acknowledged = ConcurrentHashMap.newKeySet();
 
-    /** Only a source that has the admin API can read its notes, and so takes any. */
-    Subscription(Connection connection, String name, boolean takesNotes) {
+    Subscription(Connection connection, SourceSettings settings) {
         client = connection.adapter();
-        this.name = name;
-        this.takesNotes = takesNotes;
+        name = requireNonNull(settings.subscription());
+        hasAnchor = !settings.isBounded();
+        takesNotes = hasAnchor && settings.recordsSubscription(); // only the admin API can read them
         anchor = name + "-restore";
         firstLedgers = new FirstLedgers(connection, name);
     }
@@ -82,17 +85,23 @@ final class Subscription {
 
     /** From now on the broker keeps what is not acknowledged. It blocks. */
     void open(String topic, String givenName) throws PulsarClientException {
-        topics.put(
-                topic,
-                new Cursors(
-                        consumer(givenName, name).subscribe(),
-                        consumer(givenName, anchor).subscribe()));
+        if (!topics.containsKey(topic)) {
+            topics.put(
+                    topic,
+                    new Cursors(
+                            consumer(givenName, name).subscribe(),
+                            hasAnchor ? consumer(givenName, anchor).subscribe() : null));
+        }
     }
 
     void close(String topic) {
         Cursors cursors = topics.remove(topic);
         if (cursors != null) {
-            var unused = CompletableFuture.allOf(cursors.own.closeAsync(), cursors.anchor.closeAsync());
+            var unused = Futures.each(
+                    Stream.of(cursors.own, cursors.anchor)
+                            .filter(Objects::nonNull)
+                            .toList(),
+                    Consumer::closeAsync);
         }
     }
 
@@ -119,8 +128,9 @@ final class Subscription {
                 .thenCompose(done ->
                         cursors.own.acknowledgeCumulativeAsync(split.position().toMessageId(split.segment())))
                 .thenRun(() -> acknowledged.add(split.splitId()))
-                .thenCompose(done ->
-                        needed.entry() < 1 ? completedFuture(null) : cursors.anchor.acknowledgeCumulativeAsync(passed))
+                .thenCompose(done -> cursors.anchor == null || needed.entry() < 1
+                        ? completedFuture(null)
+                        : cursors.anchor.acknowledgeCumulativeAsync(passed))
                 .whenComplete((done, failure) -> warn(split, failure));
     }
 

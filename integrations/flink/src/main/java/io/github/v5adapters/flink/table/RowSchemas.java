@@ -50,7 +50,7 @@ final class RowSchemas {
 
     private static @Nullable String json(LogicalType row) {
         try {
-            return json(row.copy(false), "Row").toString();
+            return json(row.copy(false), ValueFormat.JSON_ROW).toString();
         } catch (SchemaParseException e) {
             LOG.warn("The sink registers no schema, since Pulsar has none for such column names: {}", e.getMessage());
             return null;

@@ -8,6 +8,7 @@ import io.github.v5adapters.flink.JobFixture;
 import io.github.v5adapters.flink.sink.ScalableTopicSink;
 import io.github.v5adapters.testing.broker.BrokerExtension;
 import io.github.v5adapters.testing.broker.Pulsar;
+import io.github.v5adapters.testing.broker.Topics;
 import java.io.IOException;
 import org.apache.flink.api.common.serialization.SimpleStringSchema;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -53,6 +54,22 @@ class SchemaIT extends JobFixture {
 
         assertThat(first(Schema.AUTO_CONSUME()).getField("who")).hasToString("ada");
         assertThat(first(schema)).returns(7L, order -> order.n).returns("ada", order -> order.who);
+    }
+
+    @Test
+    void aTopicThatTheSinkMakesGetsASchemaThatFollowsTheTable() throws Exception {
+        topic = Topics.newName("topic");
+
+        insert("n BIGINT", "json", "7");
+        insert("n BIGINT, who STRING", "json", "8, 'ada'");
+
+        try (Reader<GenericRecord> reader = client.newReader(Schema.AUTO_CONSUME())
+                .topic(topic)
+                .startMessageId(MessageId.earliest)
+                .create()) {
+            assertThat(reader.readNext(1, MINUTES).getValue().getFields()).hasSize(1);
+            assertThat(reader.readNext(1, MINUTES).getValue().getFields()).hasSize(2);
+        }
     }
 
     @Test
