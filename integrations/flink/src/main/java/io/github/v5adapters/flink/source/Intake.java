@@ -92,12 +92,12 @@ final class Intake {
         Set<Long> passed = new RestoreCheck(client, settings, subscription).run(topic, restored, layout);
         subscription.open(topic, settings.nameOf(topic));
         restored.follow(topic, layout);
-        List<SegmentSplit> begun = restored.of(topic)
+        restored.of(topic)
                 .filter(node -> !node.isFinished())
                 .map(node -> node.split)
                 .filter(split -> !split.isAtStart() || passed.contains(split.segment()))
-                .toList();
-        Futures.get(Futures.each(begun, subscription::holdFrom).handle((held, failure) -> true));
+                .forEach(subscription::holdFrom);
+        subscription.flush();
     }
 
     /** Leaves a topic that has been deleted. */

@@ -37,7 +37,7 @@ final class Schedule {
         AT_CHECKPOINTS,
         /** The job takes no aligned checkpoints. Any two segments of an unbounded topic may merge, so it has one reader. */
         NEVER,
-        /** The job does not need its keys in order. */
+        /** The job does not need its keys in order. A segment starts on the least loaded reader, and stays there. */
         AT_ONCE
     }
 
@@ -210,7 +210,7 @@ final class Schedule {
                 assign(node);
             }
         }
-        if (handover != Handover.NEVER && isWhole()) {
+        if (handover == Handover.AT_CHECKPOINTS && isWhole()) {
             balance();
         }
         if (isBounded) {

@@ -42,7 +42,7 @@ final class SegmentEnumerator implements SplitEnumerator<SegmentSplit, Enumerato
 
     // These are made in start, since a client would leave its thread locals on the job manager's own threads.
     private volatile @Nullable Connection connection;
-    private @Nullable Subscription subscription;
+    private volatile @Nullable Subscription subscription;
 
     @SuppressWarnings("NullAway.Init")
     private V5ClientAdapter client;
@@ -141,6 +141,7 @@ final class SegmentEnumerator implements SplitEnumerator<SegmentSplit, Enumerato
     @Override
     public void notifyCheckpointComplete(long checkpointId) {
         List<SegmentSplit> held = schedule.complete(checkpointId);
+        Subscription subscription = this.subscription;
         if (subscription == null) {
             return;
         }
@@ -157,8 +158,10 @@ final class SegmentEnumerator implements SplitEnumerator<SegmentSplit, Enumerato
     @Override
     public void close() throws IOException {
         chores.close();
-        if (connection != null) {
-            connection.close();
+        try (Connection last = connection) {
+            if (subscription != null) {
+                subscription.flush();
+            }
         }
     }
 

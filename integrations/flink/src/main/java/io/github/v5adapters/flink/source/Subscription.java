@@ -3,12 +3,14 @@ package io.github.v5adapters.flink.source;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.v5adapters.client.SegmentPositions;
 import io.github.v5adapters.client.V5ClientAdapter;
 import io.github.v5adapters.flink.internal.Connection;
 import io.github.v5adapters.flink.internal.Futures;
 import io.github.v5adapters.flink.internal.Position;
+import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -39,6 +41,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
+    private static final int FLUSH_SECONDS = 5;
 
     private record Cursors(Consumer<byte[]> own, @Nullable Consumer<byte[]> anchor) {}
 
@@ -60,6 +63,7 @@ final class Subscription {
     private final Map<String, CompletableFuture<?>> drained = new ConcurrentHashMap<>();
     private final Map<String, CompletableFuture<?>> released = new ConcurrentHashMap<>();
     private final Map<String, SegmentSplit> withNotes = new ConcurrentHashMap<>();
+    private final Set<CompletableFuture<?>> pending = ConcurrentHashMap.newKeySet();
     private final Set<String> acknowledged = ConcurrentHashMap.newKeySet();
 
     Subscription(Connection connection, SourceSettings settings) {
@@ -106,9 +110,9 @@ final class Subscription {
     }
 
     /** Keeps what an older state needs, and the subscription has acknowledged since. */
-    CompletableFuture<?> holdFrom(SegmentSplit split) {
+    void holdFrom(SegmentSplit split) {
         MessageId from = split.oldestNeeded().toEntryId(split.segment());
-        return seek(split, anchor, from).whenComplete((moved, failure) -> warn(split, failure));
+        watch(split, seek(split, anchor, from));
     }
 
     boolean hasAcknowledged(Node node) {
@@ -124,14 +128,15 @@ final class Subscription {
         Position needed = split.oldestNeeded();
         MessageId passed =
                 Position.afterEntry(needed.ledger(), needed.entry() - 2).toMessageId(split.segment());
-        var unused = once(noted, split, () -> noteFirstLedger(split))
-                .thenCompose(done ->
-                        cursors.own.acknowledgeCumulativeAsync(split.position().toMessageId(split.segment())))
-                .thenRun(() -> acknowledged.add(split.splitId()))
-                .thenCompose(done -> cursors.anchor == null || needed.entry() < 1
-                        ? completedFuture(null)
-                        : cursors.anchor.acknowledgeCumulativeAsync(passed))
-                .whenComplete((done, failure) -> warn(split, failure));
+        watch(
+                split,
+                once(noted, split, () -> noteFirstLedger(split))
+                        .thenCompose(done -> cursors.own.acknowledgeCumulativeAsync(
+                                split.position().toMessageId(split.segment())))
+                        .thenRun(() -> acknowledged.add(split.splitId()))
+                        .thenCompose(done -> cursors.anchor == null || needed.entry() < 1
+                                ? completedFuture(null)
+                                : cursors.anchor.acknowledgeCumulativeAsync(passed)));
     }
 
     /** Aborted messages can follow a segment's last. No ack covers them, and they would keep it from being deleted. */
@@ -141,7 +146,12 @@ final class Subscription {
         if (releasesAnchor) {
             done = done.thenCompose(ready -> once(released, finished, () -> seek(finished, anchor, MessageId.latest)));
         }
-        var unused = done.whenComplete((moved, failure) -> warn(finished, failure));
+        watch(finished, done);
+    }
+
+    /** Waits a moment for what is on its way, such as the acks of a job's last checkpoint. */
+    void flush() throws IOException {
+        Futures.get(Futures.each(pending, step -> step).completeOnTimeout(null, FLUSH_SECONDS, SECONDS));
     }
 
     /** Forgets all other splits. */
@@ -200,6 +210,16 @@ final class Subscription {
                 .subscriptionInitialPosition(SubscriptionInitialPosition.Earliest)
                 .acknowledgmentGroupTime(0, MILLISECONDS)
                 .startPaused(true);
+    }
+
+    @SuppressWarnings("UndefinedEquals") // a future equals itself alone
+    private void watch(SegmentSplit split, CompletableFuture<?> step) {
+        CompletableFuture<?> ended = step.handle((done, failure) -> {
+            warn(split, failure);
+            return true;
+        });
+        pending.add(ended);
+        var unused = ended.thenRun(() -> pending.remove(ended));
     }
 
     private void warn(SegmentSplit split, @Nullable Throwable failure) {

@@ -22,7 +22,7 @@ class SchedulePropertiesTest {
         assertThat(loads.getSum()).isEqualTo(job.active().size());
         if (handover == Schedule.Handover.NEVER) {
             assertThat((long) loads.getMax()).isEqualTo(loads.getSum());
-        } else {
+        } else if (handover == Schedule.Handover.AT_CHECKPOINTS) {
             assertThat(loads.getMax() - loads.getMin()).isLessThanOrEqualTo(1);
         }
         if (job.hasChanged()) {

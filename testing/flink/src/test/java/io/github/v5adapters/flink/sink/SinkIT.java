@@ -26,7 +26,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(BrokerExtension.class)
@@ -40,14 +40,14 @@ class SinkIT extends JobFixture {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void keyPropertiesAndEventTimeComeFromTheRecord(DeliveryGuarantee guarantee) throws Exception {
+    @CsvSource({"NONE, false", "AT_LEAST_ONCE, false", "EXACTLY_ONCE, false", "EXACTLY_ONCE, true"})
+    void keyPropertiesAndEventTimeComeFromTheRecord(DeliveryGuarantee guarantee, boolean isOverHttp) throws Exception {
         StreamExecutionEnvironment env = env(1).setRuntimeMode(RuntimeExecutionMode.BATCH);
         env.fromData(7L)
                 .assignTimestampsAndWatermarks(
                         WatermarkStrategy.<Long>noWatermarks().withTimestampAssigner((number, none) -> 42))
                 .sinkTo(ScalableTopicSink.<Long>builder()
-                        .setServiceUrl(pulsar.serviceUrl())
+                        .setServiceUrl(isOverHttp ? pulsar.webServiceUrl() : pulsar.serviceUrl())
                         .setTopic(topic)
                         .setDeliveryGuarantee(guarantee)
                         .setSerializer(

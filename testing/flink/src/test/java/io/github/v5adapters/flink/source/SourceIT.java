@@ -270,6 +270,20 @@ class SourceIT extends JobFixture {
     }
 
     @Test
+    void aStopAcknowledgesWhatItsSavepointHolds() throws Exception {
+        String topic = newTopic(2);
+        publish(topic, 0, 100);
+        StreamExecutionEnvironment env = env(1);
+        Observer observer = Observer.of(read(env, source(topic)));
+        JobClient job = start(env);
+        awaitIn(job, () -> observer.count() == 100);
+
+        stop(job);
+
+        await().atMost(PATIENCE).until(() -> pulsar.topics().backlog(topic, SUBSCRIPTION) == 0);
+    }
+
+    @Test
     void aBoundedReadLeavesAStoppedJobsSubscriptionAsItIs() throws Exception {
         String topic = newTopic(1);
         publish(topic, 0, 1_000);

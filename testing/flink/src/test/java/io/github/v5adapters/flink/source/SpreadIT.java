@@ -22,6 +22,7 @@ import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.transaction.Transaction;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -118,6 +119,7 @@ class SpreadIT extends JobFixture {
     }
 
     @Test
+    @Tag("slow")
     void aSegmentThatAnOpenTransactionHidesIsNotQuiet() throws Exception {
         String topic = newTopic(1);
         splitAll(topic);
