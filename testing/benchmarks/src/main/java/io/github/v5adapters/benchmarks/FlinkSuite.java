@@ -51,8 +51,8 @@ final class FlinkSuite implements Suite {
             Rounds rounds = new Rounds()
                     .add(READER, () -> reader(load, client))
                     .add(FLINK, () -> flink(load))
-                    .warmUp(effort.pick(0, 2))
-                    .run(effort.pick(1, 7));
+                    .warmUp(effort.pick(0, 6))
+                    .run(effort.pick(1, 15));
             Meter.report(report, rounds, READER);
             Meter.report(report, rounds, FLINK);
             report.figure(
