@@ -69,6 +69,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/job.jar</outputFile>
               <artifactSet>
                 <excludes>
