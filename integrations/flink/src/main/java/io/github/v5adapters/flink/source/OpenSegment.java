@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.pulsar.client.api.Message;
+import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.Reader;
 import org.apache.pulsar.client.api.Schema;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +85,7 @@ final class OpenSegment<V> {
     Message<V> poll() throws IOException {
         while (!isFinished && isOpen()) {
             Message<V> message = take(opening.join());
-            if (message == null || accept(Position.after(message.getMessageId()))) {
+            if (message == null || accept(message.getMessageId())) {
                 return message;
             }
         }
@@ -162,9 +163,11 @@ final class OpenSegment<V> {
         }
     }
 
-    private boolean accept(Position after) throws IOException {
-        received++;
-        confirmStart(after);
+    private boolean accept(MessageId id) throws IOException {
+        if (received++ == 0) {
+            confirmStart(Position.before(id)); // its chunks may end in a later ledger
+        }
+        Position after = Position.after(id);
         Position stop = split.stop();
         isFinished = stop != null && !after.isBefore(stop);
         if (!position.isBefore(after) || (stop != null && stop.isBefore(after))) {

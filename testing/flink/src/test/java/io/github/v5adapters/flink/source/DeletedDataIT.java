@@ -172,6 +172,24 @@ class DeletedDataIT extends JobFixture {
         assertRefused(source, savepoint, "no web service URL");
     }
 
+    @Test
+    void aFirstMessageWhoseChunksSpanLedgersIsNoSignOfLoss() throws Exception {
+        String topic = newTopic(1);
+        try (Producer<byte[]> producer = client.newProducer()
+                .topic(topic)
+                .enableBatching(false)
+                .enableChunking(true)
+                .chunkMaxMessageSize(1)
+                .create()) {
+            producer.send("1234567".getBytes(UTF_8));
+        }
+
+        Run run = run(source(topic), null);
+        run.await(1);
+
+        assertThat(run.observer.seen()).containsExactly(1_234_567);
+    }
+
     private record Run(JobClient job, Observer observer) {
         void await(int count) {
             awaitIn(job, () -> observer.count() >= count);
