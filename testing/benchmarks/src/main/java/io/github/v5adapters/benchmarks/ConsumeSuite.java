@@ -48,10 +48,10 @@ final class ConsumeSuite implements Suite {
         try (Workload scalable = Workload.scalable(parts, records, batchMillis);
                 Workload classic = Workload.classic(parts, records, batchMillis)) {
             Rounds rounds = new Rounds()
-                    .add(V4, classic::consume)
-                    .add(OURS, scalable::consume)
-                    .warmUp(effort.pick(0, parts == 1 && batchMillis == 1 ? 6 : 2))
-                    .run(effort.pick(1, 15));
+                    .add(V4, Trial.cached(classic::consume))
+                    .add(OURS, Trial.cached(scalable::consume))
+                    .warmUp(effort.pick(0, parts == 1 && batchMillis == 1 ? 3 : 1))
+                    .run(effort.pick(1, 41));
             Meter.report(report, rounds, V4);
             Meter.report(report, rounds, OURS);
             report.figure(

@@ -24,10 +24,10 @@ final class SourceSuite implements Suite {
             try (Workload scalable = Workload.scalable(parts, records, 1);
                     Workload classic = Workload.classic(parts, records, 1)) {
                 Rounds rounds = new Rounds()
-                        .add(BARE, classic::consume)
-                        .add(SOURCE, scalable.fromStart(() -> source(scalable)))
-                        .warmUp(effort.pick(0, parts == 1 ? 6 : 2))
-                        .run(effort.pick(1, 41));
+                        .add(BARE, Trial.cached(classic::consume))
+                        .add(SOURCE, Trial.cached(scalable.fromStart(() -> source(scalable))))
+                        .warmUp(effort.pick(0, parts == 1 ? 3 : 1))
+                        .run(effort.pick(1, 21));
                 Meter.report(report, rounds, BARE);
                 Meter.report(report, rounds, SOURCE);
                 report.figure(
