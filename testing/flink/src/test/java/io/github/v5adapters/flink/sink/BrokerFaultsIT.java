@@ -9,8 +9,7 @@ import static org.awaitility.Awaitility.await;
 import io.github.v5adapters.flink.Click;
 import io.github.v5adapters.flink.FailOnce;
 import io.github.v5adapters.flink.JobFixture;
-import io.github.v5adapters.testing.broker.EmbeddedBroker;
-import io.github.v5adapters.testing.broker.Pulsar;
+import io.github.v5adapters.flink.OwnBroker;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,11 +26,10 @@ import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.Reader;
 import org.apache.pulsar.client.api.Schema;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
@@ -39,28 +37,15 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @Execution(ExecutionMode.SAME_THREAD)
 @Tag("slow")
 class BrokerFaultsIT extends JobFixture {
-    private static EmbeddedBroker broker;
-    private static Pulsar own;
-
-    @BeforeAll
-    static void startBroker() throws Exception {
-        broker = EmbeddedBroker.start(Map.of(
-                "transactionCoordinatorScalableTopicsTimeoutSweepIntervalSeconds", "1",
-                "transactionCoordinatorScalableTopicsGcIntervalSeconds", "1",
-                "transactionCoordinatorScalableTopicsGcRetentionSeconds", "3"));
-        own = new Pulsar(broker);
-    }
-
-    @AfterAll
-    static void closeBroker() throws IOException {
-        try (EmbeddedBroker last = broker) {
-            own.close();
-        }
-    }
+    @RegisterExtension
+    static final OwnBroker OWN = new OwnBroker(Map.of(
+            "transactionCoordinatorScalableTopicsTimeoutSweepIntervalSeconds", "1",
+            "transactionCoordinatorScalableTopicsGcIntervalSeconds", "1",
+            "transactionCoordinatorScalableTopicsGcRetentionSeconds", "3"));
 
     @BeforeEach
     void setUp() throws IOException {
-        connect(own);
+        connect(OWN.pulsar());
     }
 
     @Test
@@ -87,7 +72,7 @@ class BrokerFaultsIT extends JobFixture {
             readUpTo(5_000, job, reader, counts);
 
             publish(input, 5_000, 7_000);
-            broker.restart();
+            OWN.broker().restart();
             publish(input, 7_000, 8_000);
             readUpTo(8_000, job, reader, counts);
             String savepoint = stop(job);
@@ -142,7 +127,7 @@ class BrokerFaultsIT extends JobFixture {
             writers.commit(last, true);
             await().atMost(PATIENCE).until(() -> writers.commit(last, true).wasCommittedBefore);
             pulsar.topics().split(topic);
-            broker.collectSegments(topic);
+            OWN.broker().collectSegments(topic);
             assertThat(client.segments(topic).get()).hasSize(2);
 
             assertThat(writers.commit(last, true).wasCommittedBefore).isTrue();

@@ -9,8 +9,7 @@ import static org.awaitility.Awaitility.await;
 import io.github.v5adapters.flink.Click;
 import io.github.v5adapters.flink.JobFixture;
 import io.github.v5adapters.flink.Observer;
-import io.github.v5adapters.testing.broker.EmbeddedBroker;
-import io.github.v5adapters.testing.broker.Pulsar;
+import io.github.v5adapters.flink.OwnBroker;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -21,39 +20,25 @@ import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.Reader;
 import org.apache.pulsar.common.policies.data.ScalableSubscriptionType;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Restores on a broker with the default retention, which closes and deletes its ledgers at once. */
 @Tag("slow")
 class DeletedDataIT extends JobFixture {
-    private static EmbeddedBroker broker;
-    private static Pulsar own;
-
-    @BeforeAll
-    static void startBroker() throws Exception {
-        broker = EmbeddedBroker.start(Map.of(
-                "managedLedgerMaxEntriesPerLedger", "5",
-                "managedLedgerMinLedgerRolloverTimeMinutes", "0",
-                "retentionCheckIntervalInSeconds", "1"));
-        own = new Pulsar(broker);
-    }
-
-    @AfterAll
-    static void closeBroker() throws IOException {
-        try (EmbeddedBroker last = broker) {
-            own.close();
-        }
-    }
+    @RegisterExtension
+    static final OwnBroker OWN = new OwnBroker(Map.of(
+            "managedLedgerMaxEntriesPerLedger", "5",
+            "managedLedgerMinLedgerRolloverTimeMinutes", "0",
+            "retentionCheckIntervalInSeconds", "1"));
 
     @BeforeEach
     void setUp() throws IOException {
-        connect(own);
+        connect(OWN.pulsar());
     }
 
     /** With no message before it, the savepoint has no position to miss. */
@@ -101,7 +86,7 @@ class DeletedDataIT extends JobFixture {
         pulsar.topics().split(topic);
         publish(topic, 200, 300);
         awaitIn(run.job, () -> {
-            broker.collectSegments(topic);
+            OWN.broker().collectSegments(topic);
             return run.observer.count() == 300 && client.segments(topic).get().size() == 2;
         });
         run.job.cancel().get();
@@ -125,7 +110,7 @@ class DeletedDataIT extends JobFixture {
         pulsar.topics().merge(topic);
         pulsar.topics().split(topic);
         for (int generation = 0; generation < 3; generation++) {
-            broker.collectSegments(topic);
+            OWN.broker().collectSegments(topic);
         }
         assertThat(client.segments(topic).get()).hasSize(before == 0 ? 2 : 5);
         publish(topic, before, before + 100);
@@ -135,7 +120,7 @@ class DeletedDataIT extends JobFixture {
 
         assertThat(restored.observer.seen()).isEqualTo(range(before, before + 100));
         awaitIn(restored.job, () -> {
-            broker.collectSegments(topic);
+            OWN.broker().collectSegments(topic);
             return client.segments(topic).get().size() == 2;
         });
     }
@@ -159,7 +144,7 @@ class DeletedDataIT extends JobFixture {
         run.await(100);
         String savepoint = stop(run.job);
         pulsar.topics().merge(topic);
-        broker.collectSegments(topic);
+        OWN.broker().collectSegments(topic);
         publishEach(topic, 100, 200);
 
         Run restored = run(source, savepoint);
