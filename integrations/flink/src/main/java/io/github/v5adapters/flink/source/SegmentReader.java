@@ -195,12 +195,11 @@ final class SegmentReader<V, T> implements SourceReader<T, SegmentSplit> {
         }
     }
 
-    /** Flink would take a paused split that comes back for paused still, so that one yields at a later checkpoint. */
     @Override
     public List<SegmentSplit> snapshotState(long checkpointId) {
         for (Lane lane : List.copyOf(lanes)) {
-            if (output != null && lane.isToYield && !lane.isPaused && !lane.segment.isFinished()) {
-                leave(lane);
+            if (output != null && lane.isToYield && !lane.segment.isFinished()) {
+                tryToYield(lane);
             }
         }
         List<SegmentSplit> splits = new ArrayList<>(unreleased.values());
@@ -237,13 +236,11 @@ final class SegmentReader<V, T> implements SourceReader<T, SegmentSplit> {
                 lane.segment.check();
             }
             if (lane.segment.isFinished()) {
-                FlinkOperator.flush(lane.output());
-                long watermark = operator.watermarkOf(lane.id);
+                long watermark = lastTimeOf(lane).watermark();
                 context.sendSourceEventToCoordinator(new Events.Finished(leave(lane), watermark));
                 continue;
             }
-            var time = new Events.EventTime(
-                    operator.watermarkOf(lane.id), operator.isIdle(lane.id), lane.segment.isQuiet());
+            Events.EventTime time = timeOf(lane);
             if (!time.equals(lane.reported)) {
                 lane.reported = time;
                 changed.put(lane.id, time);
@@ -252,6 +249,28 @@ final class SegmentReader<V, T> implements SourceReader<T, SegmentSplit> {
         if (!changed.isEmpty()) {
             context.sendSourceEventToCoordinator(new Events.Report(changed));
         }
+    }
+
+    /**
+     * A split stays for a later checkpoint if it has not yet been given the watermark that it came with, or if it is paused.
+     * Flink would take that one for paused still when it came back.
+     */
+    private void tryToYield(Lane lane) {
+        Events.EventTime last = lastTimeOf(lane); // which can pause it
+        if (!lane.isPaused && !beforeNextPoll.containsKey(lane.id)) {
+            context.sendSourceEventToCoordinator(new Events.Report(Map.of(lane.id, last)));
+            leave(lane);
+        }
+    }
+
+    private Events.EventTime timeOf(Lane lane) {
+        return new Events.EventTime(operator.watermarkOf(lane.id), operator.isIdle(lane.id), lane.segment.isQuiet());
+    }
+
+    /** A split's generator ends with its lane, and nothing else knows the times of the records since its last watermark. */
+    private Events.EventTime lastTimeOf(Lane lane) {
+        FlinkOperator.flush(lane.output());
+        return timeOf(lane);
     }
 
     private SegmentSplit leave(Lane lane) {

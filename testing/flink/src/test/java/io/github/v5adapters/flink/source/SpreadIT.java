@@ -119,6 +119,22 @@ class SpreadIT extends JobFixture {
     }
 
     @Test
+    void aSegmentThatMovesBetweenTwoPeriodicWatermarksTakesItsLastAlong() throws Exception {
+        String topic = newTopic(1);
+        splitAll(topic);
+        publish(topic, 0, 1_000);
+        StreamExecutionEnvironment env = checkpointedByHand(env(2));
+        env.getConfig().setAutoWatermarkInterval(Duration.ofHours(1).toMillis());
+        Observer observer = Observer.of(read(env, source(topic)));
+        JobClient job = start(env);
+        awaitIn(job, () -> observer.count() == 1_000);
+
+        checkpoint(job);
+
+        awaitIn(job, () -> observer.lastTimer() > Click.timeOf(700));
+    }
+
+    @Test
     @Tag("slow")
     void aSegmentThatAnOpenTransactionHidesIsNotQuiet() throws Exception {
         String topic = newTopic(1);
