@@ -162,7 +162,6 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/pulsar-client-shaded.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

@@ -69,7 +69,6 @@
               <goal>shade</goal>
             </goals>
             <configuration>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/job.jar</outputFile>
               <artifactSet>
                 <excludes>
